@@ -1,0 +1,42 @@
+"""What every comparison shares: how a peer is described, and how it is timed."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+THREADS = int(os.environ.get("OMP_NUM_THREADS", "2"))
+
+
+@dataclass
+class Setting:
+    """One way to run a peer. `call` does the work for `items` items."""
+
+    name: str
+    call: Callable[[], object]
+    items: int
+    overhead: float = 0.0  # Seconds per call that are Python's cost, not the peer's.
+
+
+@dataclass
+class Comparison:
+    """A benchmark of ours, and the peer settings to set beside it."""
+
+    name: str
+    unit: str
+    settings: Callable[[], list[Setting]]
+
+
+def seconds_per_call(call: Callable[[], object], duration: float) -> float:
+    """The mean over at least `duration` seconds, and at least one call."""
+    calls = 0
+    start = time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < duration or calls == 0:
+        call()
+        calls += 1
+    return elapsed / calls
+
+
+def rate(setting: Setting, duration: float) -> float:
+    """Items per second."""
+    return setting.items / (seconds_per_call(setting.call, duration) - setting.overhead)

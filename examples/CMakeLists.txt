@@ -1,0 +1,30 @@
+bifolio_need_cli11()
+bifolio_need_stb()
+find_package(ZLIB REQUIRED)
+find_library(BIFOLIO_EXIF_LIBRARY exif REQUIRED)
+find_path(BIFOLIO_EXIF_DIR libexif/exif-data.h REQUIRED)
+
+# Files, progress bars and reports, for the command and the examples.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(bifolio_support STATIC ${support_sources})
+target_include_directories(bifolio_support PUBLIC .)
+target_include_directories(bifolio_support SYSTEM PRIVATE ${BIFOLIO_EXIF_DIR})
+target_link_libraries(bifolio_support PUBLIC bifolio_program stb::stb ZLIB::ZLIB
+                                      PRIVATE ${BIFOLIO_EXIF_LIBRARY})
+set_source_files_properties(support/stb.cpp PROPERTIES COMPILE_OPTIONS -w)
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(bifolio_command ${command_sources})
+set_target_properties(bifolio_command PROPERTIES OUTPUT_NAME bifolio)
+target_link_libraries(bifolio_command PRIVATE bifolio_support CLI11::CLI11)
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1) # Only parses arguments.
+if(BIFOLIO_INSTALL)
+  install(TARGETS bifolio_command)
+endif()
+
+file(GLOB example_sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${example_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE bifolio_support)
+endforeach()

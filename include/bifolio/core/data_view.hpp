@@ -1,0 +1,133 @@
+// A read-only view of the caller's samples, whatever their element type and storage order.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+
+#include "bifolio/core/eigen.hpp"
+#include "bifolio/core/error.hpp"
+#include "bifolio/core/parallel.hpp"
+#include "bifolio/core/simd_loop.hpp"
+
+namespace bifolio {
+
+/// Views an Eigen matrix, map or block with one sample per row, or a contiguous range (vector,
+/// array, span) with one sample after another. Elements are float, double, std::uint8_t,
+/// std::int32_t or std::int64_t. Nothing is copied, so the data must outlive the view.
+class DataView {
+ public:
+  DataView() = default;
+
+  // NOLINTBEGIN(*-explicit-constructor): callers pass their containers as they are.
+  template <std::ranges::contiguous_range Values>
+    requires(!std::is_base_of_v<Eigen::EigenBase<Values>, Values>)
+  DataView(const Values& values) : data_(std::ranges::data(values)), rows_(std::ssize(values)) {}
+
+  template <class Derived>
+  DataView(const Eigen::DenseBase<Derived>& matrix)
+      : data_(matrix.derived().data()),
+        rows_(matrix.rows()),
+        columns_(matrix.cols()),
+        row_stride_(matrix.derived().rowStride()),
+        column_stride_(matrix.derived().colStride()),
+        flat_(Derived::ColsAtCompileTime == 1) {}
+  // NOLINTEND(*-explicit-constructor)
+
+  /// This view as rows of `width` values. Throws if the data does not have that width.
+  [[nodiscard]] DataView with_width(Index width, std::string_view name) const {
+    if (!flat_) {
+      if (columns_ != width) {
+        fail(name, " has ", columns_, " columns; it must have ", width, ", one sample per row");
+      }
+      return *this;
+    }
+    if (rows_ % width != 0) {
+      fail(name, " has ", rows_, " values; it must have a multiple of ", width,
+           ", the size of one sample");
+    }
+    DataView view = *this;
+    view.rows_ = rows_ / width;
+    view.columns_ = width;
+    view.row_stride_ = row_stride_ * width;
+    view.column_stride_ = row_stride_;
+    view.flat_ = false;
+    return view;
+  }
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+
+  [[nodiscard]] DataView slice(Range rows) const {
+    DataView view = *this;
+    if (picks_ != nullptr) {
+      view.picks_ += rows.begin;
+    } else {
+      std::visit([&](auto*& data) { data += rows.begin * row_stride_; }, view.data_);
+    }
+    view.rows_ = rows.size();
+    return view;
+  }
+
+  /// The listed rows, in that order: a split of the data without a copy. The list must outlive the
+  /// view. For a run of values, call with_width() first.
+  [[nodiscard]] DataView select(std::span<const Index> rows) const {
+    if (picks_ != nullptr) fail("a selection of rows cannot be selected from again");
+    for (const Index row : rows) require_between("a selected row", row, 0, rows_ - 1);
+    DataView view = *this;
+    view.picks_ = rows.data();
+    view.rows_ = std::ssize(rows);
+    view.flat_ = false;
+    return view;
+  }
+
+  template <class Element>
+  [[nodiscard]] bool holds() const {
+    return std::holds_alternative<const Element*>(data_);
+  }
+  [[nodiscard]] bool holds_integers() const { return !holds<float>() && !holds<double>(); }
+
+  /// The values, if they are already of type T and stored row after row; otherwise null.
+  template <class T>
+  [[nodiscard]] const T* contiguous() const {
+    const bool packed =
+        (columns_ == 1 || column_stride_ == 1) && (rows_ == 1 || row_stride_ == columns_);
+    return packed && picks_ == nullptr && holds<T>() ? std::get<const T*>(data_) : nullptr;
+  }
+
+  /// Converts one row to T and multiplies it by `scale`.
+  template <class T>
+  void copy_row(Index row, T* out, T scale = 1) const {
+    const Index count = columns_;
+    const Index stride = column_stride_;
+    std::visit(
+        [&](const auto* data) {
+          const auto* in = data + (picks_ != nullptr ? picks_[row] : row) * row_stride_;
+          if (stride == 1) {
+            BIFOLIO_SIMD_LOOP()
+            for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(in[i]) * scale;
+          } else {
+            for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(in[i * stride]) * scale;
+          }
+        },
+        data_);
+  }
+
+ private:
+  std::variant<const float*, const double*, const std::uint8_t*, const std::int32_t*,
+               const std::int64_t*>
+      data_;
+  const Index* picks_ = nullptr;
+  Index rows_ = 0;
+  Index columns_ = 1;
+  Index row_stride_ = 1;
+  Index column_stride_ = 1;
+  bool flat_ = true;  // A run of values whose sample size is not yet known.
+};
+
+}  // namespace bifolio

@@ -1,0 +1,45 @@
+// The one place that includes Eigen, and the matrix and buffer types built on it.
+#pragma once
+
+// GCC 12 and 13 wrongly report the placeholder operands of their own AVX-512 intrinsics.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <Eigen/Core>
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+
+#include <vector>
+
+static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "bifolio needs Eigen 3.4 or later");
+
+namespace bifolio {
+
+using Index = Eigen::Index;
+
+/// One sample per row.
+template <class T>
+using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+template <class T>
+using MatrixView = Eigen::Map<Matrix<T>>;
+template <class T>
+using ConstMatrixView = Eigen::Map<const Matrix<T>>;
+
+/// Storage aligned for the widest vector of this build.
+template <class T>
+using Buffer = std::vector<T, Eigen::aligned_allocator<T>>;
+
+constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
+
+/// Enlarges a reusable buffer if it is too small, and returns its start.
+template <class Container>
+auto* grow(Container& buffer, Index size) {
+  if (std::ssize(buffer) < size) buffer.resize(size);
+  return buffer.data();
+}
+
+}  // namespace bifolio

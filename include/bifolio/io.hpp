@@ -1,0 +1,5 @@
+// Model files and data files. Needs nlohmann/json as well as Eigen.
+#pragma once
+
+#include "bifolio/io/idx.hpp"
+#include "bifolio/io/model_file.hpp"

@@ -1,0 +1,134 @@
+// Saving and loading. Every kind of model is one safetensors file whose metadata gives the format
+// version, the kind and the architecture. See docs/model-files.md.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bifolio/io/architecture.hpp"
+#include "bifolio/io/files.hpp"
+
+namespace bifolio::io {
+
+inline constexpr std::string_view format_version = "1";
+
+class ModelWriter : public TensorWriter {
+ public:
+  explicit ModelWriter(const std::string& kind) {
+    set_metadata("bifolio.format_version", std::string(format_version));
+    set_metadata("bifolio.kind", kind);
+  }
+
+  void set(const std::string& key, const Json& value) {
+    set_metadata("bifolio." + key, with_json_errors(key, [&] { return value.dump(); }));
+  }
+
+  /// `prefix` tells apart several networks in one file.
+  template <class T>
+  void add_network(const nn::Sequential<T>& net, const std::string& prefix = "") {
+    set(prefix + "architecture", architecture_of(net));
+    for (const auto& [name, parameter] : net.parameters()) {
+      const std::vector<T> values = parameter->values();
+      if (!all_finite(values.data(), std::ssize(values))) {
+        fail("cannot save: parameter '", name, "' holds NaN or infinity");
+      }
+      add<T>(prefix + name, parameter->shape(), values);
+    }
+  }
+};
+
+class ModelReader : public TensorReader {
+ public:
+  explicit ModelReader(std::string_view bytes) : TensorReader(bytes) {
+    require(text("format_version") == format_version, "the format version", text("format_version"),
+            "be ", format_version, "; a newer file needs a newer bifolio");
+  }
+
+  void require_kind(std::string_view kind) const {
+    require(text("kind") == kind, "the kind of model", text("kind"), "be ", kind);
+  }
+
+  [[nodiscard]] Json get(const std::string& key) const {
+    return with_json_errors(key, [&] { return Json::parse(text(key)); });
+  }
+
+  /// The values of a tensor that must have this shape.
+  template <class T>
+  [[nodiscard]] std::vector<T> values(const std::string& name,
+                                      const std::vector<Index>& shape) const {
+    const Tensor& stored = tensor(name);
+    return with_context("tensor '" + name + "'", [&] {
+      require(stored.shape == shape, "the shape", nn::shape_text(stored.shape), "be ",
+              nn::shape_text(shape));
+      std::vector<T> result = stored.values<T>();
+      if constexpr (std::is_floating_point_v<T>) {
+        if (!all_finite(result.data(), std::ssize(result))) fail("it holds NaN or infinity");
+      }
+      return result;
+    });
+  }
+
+  template <class T>
+  [[nodiscard]] nn::Sequential<T> network(const LayerRegistry<T>& registry,
+                                          const std::string& prefix = "") const {
+    nn::Sequential<T> net = network_from(get(prefix + "architecture"), registry);
+    for (const auto& [name, parameter] : net.parameters()) {
+      parameter->assign(values<T>(prefix + name, parameter->shape()));
+    }
+    return net;
+  }
+
+ private:
+  [[nodiscard]] const std::string& text(const std::string& key) const {
+    const auto found = metadata().find("bifolio." + key);
+    if (found == metadata().end())
+      fail("this is not a bifolio model of this kind: it has no ", key);
+    return found->second;
+  }
+};
+
+/// Specialised for each kind of model, with `kind`, `write(model, writer)` and `read(reader, …)`.
+template <class Model>
+struct Format;
+
+template <class T>
+struct Format<nn::Sequential<T>> {
+  static constexpr const char* kind = "network";
+
+  static void write(const nn::Sequential<T>& net, ModelWriter& file) { file.add_network(net); }
+
+  /// Any model that is built on one network gives that network.
+  static nn::Sequential<T> read(const ModelReader& file, const LayerRegistry<T>& registry = {}) {
+    return file.network(registry);
+  }
+};
+
+/// The bytes of a model's file.
+template <class Model>
+std::string save_to_memory(const Model& model) {
+  ModelWriter file(Format<Model>::kind);
+  Format<Model>::write(model, file);
+  return file.bytes();
+}
+
+/// If this fails, a file already at `path` is left as it was.
+template <class Model>
+void save(const Path& path, const Model& model) {
+  write_file(path, save_to_memory(model));
+}
+
+/// For a network with layers of your own, pass a LayerRegistry after the bytes.
+template <class Model = nn::Sequential<float>, class... Extra>
+Model load_from_memory(std::string_view bytes, const Extra&... extra) {
+  return with_json_errors("the metadata",
+                          [&] { return Format<Model>::read(ModelReader(bytes), extra...); });
+}
+
+template <class Model = nn::Sequential<float>, class... Extra>
+Model load(const Path& path, const Extra&... extra) {
+  const std::string bytes = read_file(path);
+  return with_context(path.string(), [&] { return load_from_memory<Model>(bytes, extra...); });
+}
+
+}  // namespace bifolio::io

@@ -1,0 +1,177 @@
+// One SIMD register of floats or doubles. This is the only header that names Eigen::internal.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "bifolio/core/eigen.hpp"
+#include "bifolio/core/simd_loop.hpp"
+
+namespace bifolio::kernels {
+
+#if defined(EIGEN_VECTORIZE_AVX512) || defined(__aarch64__)
+inline constexpr int vector_registers = 32;
+#else
+inline constexpr int vector_registers = 16;
+#endif
+
+// Packet types carry attributes that GCC drops, harmlessly, in template arguments.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-attributes"
+
+template <class T>
+struct Vector {
+  using Traits = Eigen::internal::packet_traits<T>;
+  using Packet = typename Traits::type;
+  static constexpr Index size = Traits::size;
+
+  Packet packet;
+
+  static Vector all(T value) { return {Eigen::internal::pset1<Packet>(value)}; }
+  static Vector zero() { return all(0); }
+  static Vector load(const T* from) { return {Eigen::internal::ploadu<Packet>(from)}; }
+  void store(T* to) const { Eigen::internal::pstoreu(to, packet); }
+
+  /// The first `count` lanes; the others are zero. Touches no memory beyond them.
+  static Vector load(const T* from, Index count) {
+    if constexpr (has_masks) {
+      return {Eigen::internal::ploadu<Packet>(from, first_lanes(count))};
+    } else {
+      std::array<T, size> lanes{};
+      for (Index i = 0; i < size; ++i) lanes[i] = i < count ? from[i] : 0;
+      return load(lanes.data());
+    }
+  }
+
+  void store(T* to, Index count) const {
+    if constexpr (has_masks) {
+      Eigen::internal::pstoreu<T>(to, packet, first_lanes(count));
+    } else {
+      std::array<T, size> lanes{};
+      store(lanes.data());
+      for (Index i = 0; i < size; ++i) {
+        if (i < count) to[i] = lanes[i];
+      }
+    }
+  }
+
+  friend Vector operator+(Vector a, Vector b) {
+    return {Eigen::internal::padd(a.packet, b.packet)};
+  }
+  friend Vector operator-(Vector a, Vector b) {
+    return {Eigen::internal::psub(a.packet, b.packet)};
+  }
+  friend Vector operator*(Vector a, Vector b) {
+    return {Eigen::internal::pmul(a.packet, b.packet)};
+  }
+  friend Vector operator/(Vector a, Vector b) {
+    return {Eigen::internal::pdiv(a.packet, b.packet)};
+  }
+
+  /// a·b + c.
+  friend Vector multiply_add(Vector a, Vector b, Vector c) {
+    return {Eigen::internal::pmadd(a.packet, b.packet, c.packet)};
+  }
+
+  /// a < b ? yes : no, lane by lane. A NaN compares false.
+  friend Vector if_less(Vector a, Vector b, Vector yes, Vector no) {
+    using namespace Eigen::internal;
+    return {pselect(pcmp_lt(a.packet, b.packet), yes.packet, no.packet)};
+  }
+
+  /// a is NaN ? a : other.
+  friend Vector nan_or(Vector a, Vector other) {
+    using namespace Eigen::internal;
+    return {pselect(pcmp_eq(a.packet, a.packet), other.packet, a.packet)};
+  }
+
+  /// max(a, 0), keeping NaN.
+  friend Vector relu(Vector a) { return if_less(a, zero(), zero(), a); }
+
+  friend Vector abs(Vector a) { return {Eigen::internal::pabs(a.packet)}; }
+  friend Vector sqrt(Vector a) { return {Eigen::internal::psqrt(a.packet)}; }
+
+  friend Vector exp(Vector a) {
+    if constexpr (Traits::HasExp != 0) {
+      return {Eigen::internal::pexp(a.packet)};
+    } else {
+      return a.each_lane([](T x) { return std::exp(x); });
+    }
+  }
+
+  friend Vector tanh(Vector a) {
+    if constexpr (Traits::HasTanh != 0) {
+      return {Eigen::internal::ptanh(a.packet)};
+    } else {
+      return a.each_lane([](T x) { return std::tanh(x); });
+    }
+  }
+
+  [[nodiscard]] T sum() const { return Eigen::internal::predux(packet); }
+
+  /// Transposes a block of size × size values. Rows of `from` past `from_rows` count as zero, and
+  /// only the first `to_rows` rows of the result are stored.
+  static void transpose(const T* from, Index from_stride, Index from_rows, T* to, Index to_stride,
+                        Index to_rows) {
+    Eigen::internal::PacketBlock<Packet, size> block;
+    BIFOLIO_UNROLL
+    for (Index i = 0; i < size; ++i) {
+      block.packet[i] = (i < from_rows ? load(from + i * from_stride) : zero()).packet;
+    }
+    Eigen::internal::ptranspose(block);
+    BIFOLIO_UNROLL
+    for (Index i = 0; i < size; ++i) {
+      if (i < to_rows) Vector{block.packet[i]}.store(to + i * to_stride);
+    }
+  }
+
+ private:
+  static constexpr bool has_masks =
+      vector_registers == 32 && Eigen::internal::unpacket_traits<Packet>::masked_store_available;
+
+  static auto first_lanes(Index count) {
+    using Mask = typename Eigen::internal::unpacket_traits<Packet>::mask_t;
+    return static_cast<Mask>((1U << count) - 1);
+  }
+
+  template <class Function>
+  [[nodiscard]] Vector each_lane(const Function& function) const {
+    std::array<T, size> lanes{};
+    store(lanes.data());
+    for (T& lane : lanes) lane = function(lane);
+    return load(lanes.data());
+  }
+};
+
+#pragma GCC diagnostic pop
+
+/// A whole vector's place in an array.
+template <class T>
+struct WholeLanes {
+  Index offset;
+
+  Vector<T> load(const T* array) const { return Vector<T>::load(array + offset); }
+  void store(T* array, Vector<T> value) const { value.store(array + offset); }
+};
+
+/// The place of an array's last, partial vector.
+template <class T>
+struct PartialLanes {
+  Index offset;
+  Index count;
+
+  Vector<T> load(const T* array) const { return Vector<T>::load(array + offset, count); }
+  void store(T* array, Vector<T> value) const { value.store(array + offset, count); }
+};
+
+/// Calls body(lanes) along arrays of `count` values. The tail goes through the same vector
+/// arithmetic as the rest, so a value's result does not depend on where it stands.
+template <class T, class Body>
+[[gnu::always_inline]] inline void for_each_vector(Index count, const Body& body) {
+  Index i = 0;
+  for (; i + Vector<T>::size <= count; i += Vector<T>::size) body(WholeLanes<T>{i});
+  if (i < count) body(PartialLanes<T>{i, count - i});
+}
+
+}  // namespace bifolio::kernels

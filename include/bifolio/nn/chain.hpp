@@ -1,0 +1,91 @@
+// Layers in a row: the body of a network, or one branch. Copying a chain copies its layers.
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bifolio/nn/layer.hpp"
+#include "bifolio/nn/layers/flatten.hpp"
+#include "bifolio/nn/layers/linear.hpp"
+
+namespace bifolio::nn {
+
+template <class T>
+class Chain {
+ public:
+  Chain() = default;
+  Chain(const Chain& other) : entries_(other.entries_) {
+    for (Entry& entry : entries_) entry.module = entry.copy(*entry.module);
+  }
+  Chain(Chain&&) noexcept = default;
+  Chain& operator=(Chain other) noexcept {
+    entries_.swap(other.entries_);
+    return *this;
+  }
+  ~Chain() = default;
+
+  template <class LayerType>
+  void push(LayerType layer) {
+    static_assert(std::derived_from<LayerType, Module<T>>,
+                  "a layer must have the network's scalar type, as in Dense<double>(10)");
+    const auto copy = [](const Module<T>& module) -> std::shared_ptr<Module<T>> {
+      return std::make_shared<LayerType>(static_cast<const LayerType&>(module));
+    };
+    entries_.push_back({std::make_shared<LayerType>(std::move(layer)), copy});
+  }
+
+  void pop() { entries_.pop_back(); }
+
+  [[nodiscard]] Index size() const { return std::ssize(entries_); }
+  Module<T>& operator[](Index i) { return *entries_[i].module; }
+  const Module<T>& operator[](Index i) const { return *entries_[i].module; }
+  [[nodiscard]] std::shared_ptr<const Module<T>> share(Index i) const { return entries_[i].module; }
+
+  /// Layer i if there is one and it is a LayerType; otherwise null.
+  template <class LayerType>
+  [[nodiscard]] const LayerType* find(Index i) const {
+    return i >= 0 && i < size() ? dynamic_cast<const LayerType*>(&(*this)[i]) : nullptr;
+  }
+
+  /// Connects layers `first` and later to a chain whose input is `input`. Returns the output shape.
+  Shape connect(Shape input, Index first = 0) {
+    for (Index i = first; i < size(); ++i) {
+      Shape shape = i == 0 ? input : (*this)[i - 1].output_shape();
+      if (const auto flatten = flatten_absorbed_by(i)) shape = (*this)[*flatten].input_shape();
+      with_context(concat("layer ", i, " (", (*this)[i].describe().kind, ")"),
+                   [&] { (*this)[i].connect(shape); });
+    }
+    return output_shape(input);
+  }
+
+  [[nodiscard]] Shape output_shape(Shape input) const {
+    return entries_.empty() ? input : entries_.back().module->output_shape();
+  }
+
+  /// If layer i is Dense, the Flatten that feeds it through elementwise layers alone. That Flatten
+  /// need not run: the dense layer is connected to the map itself.
+  [[nodiscard]] std::optional<Index> flatten_absorbed_by(Index i) const {
+    if (find<Dense<T>>(i) == nullptr) return std::nullopt;
+    for (--i; i >= 0 && (*this)[i].is_elementwise();) --i;
+    return find<Flatten<T>>(i) != nullptr ? std::optional(i) : std::nullopt;
+  }
+
+  [[nodiscard]] std::vector<Description> describe() const {
+    std::vector<Description> layers;
+    for (const Entry& entry : entries_) layers.push_back(entry.module->describe());
+    return layers;
+  }
+
+ private:
+  struct Entry {
+    std::shared_ptr<Module<T>> module;  // Shared only with the plans made from this chain.
+    std::shared_ptr<Module<T>> (*copy)(const Module<T>&);
+  };
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace bifolio::nn

@@ -1,0 +1,177 @@
+// The training loop: shuffle, step through the batches, validate, and stop early if asked to.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+#include <type_traits>
+#include <vector>
+
+#include "bifolio/nn/evaluate.hpp"
+#include "bifolio/nn/fit_options.hpp"
+#include "bifolio/nn/trainer.hpp"
+
+namespace bifolio::nn {
+
+namespace detail {
+
+template <class T>
+class TrainingLoop {
+ public:
+  TrainingLoop(Sequential<T>& net, const DataView& inputs, const DataView& targets,
+               const Optimiser& optimiser, const FitOptions<T>& options)
+      : net_(net),
+        options_(options),
+        trainer_(net, optimiser, {options.loss, options.clip_norm, options.seed, options.threads}),
+        threads_(resolve_threads(options.threads)),
+        random_(Random(options.seed).fork(~0ULL)),
+        data_(checked({inputs, targets, "training"})),
+        order_(data_.inputs.rows()) {
+    options.check();
+    for (const ValidationSet& set : options.validation) {
+      history_.validation_names.push_back(checked(set).name);
+    }
+  }
+
+  History run() {
+    for (Index epoch = 1; epoch <= options_.epochs && history_.ending == Ending::completed;
+         ++epoch) {
+      run_epoch(epoch);
+    }
+    history_.steps = trainer_.steps();
+    for_each_trained([&](Parameter<T>& parameter, std::size_t i) {
+      if (!best_weights_.empty()) std::ranges::copy(best_weights_[i], parameter.storage().begin());
+      if (!all_finite(parameter.data(), std::ssize(parameter.storage()))) {
+        fail("training diverged at step ", history_.steps, ": the weights are not finite");
+      }
+    });
+    return history_;
+  }
+
+ private:
+  // Finds bad data before any time is spent or any weight changed.
+  [[nodiscard]] ValidationSet checked(const ValidationSet& set) const {
+    return with_context("the " + set.name + " set", [&] {
+      const Index size = net_.input_shape().size();
+      const DataView inputs = set.inputs.with_width(size, "the input");
+      require_at_least("the number of samples", inputs.rows(), 1);
+      parallel_ranges(inputs.holds_integers() ? 0 : inputs.rows(), size, threads_, [&](Range part) {
+        Buffer<T> sample(size);
+        for (Index n = part.begin; n < part.end; ++n) {
+          copy_sample(inputs, n, sample.data());
+          require_finite_samples(sample.data(), 1, size, n);
+        }
+      });
+      return ValidationSet{inputs, Loss<T>(net_, options_.loss).checked(set.targets, inputs.rows()),
+                           set.name};
+    });
+  }
+
+  void run_epoch(Index number) {
+    const auto start = std::chrono::steady_clock::now();
+    const Index samples = std::ssize(order_);
+    const Index batch_size = std::min(options_.batch_size, samples);
+    std::iota(order_.begin(), order_.end(), 0);
+    if (options_.shuffle) random_.fork(0).fork(number).shuffle(order_);
+
+    Epoch epoch;
+    for (Index done = 0; done < samples && history_.ending == Ending::completed;) {
+      const Index count = std::min(batch_size, samples - done);
+      const SchedulePoint point{trainer_.steps(), options_.epochs * ceil_div(samples, batch_size),
+                                number - 1};
+      const double factor = options_.schedule ? options_.schedule(point) : 1;
+      const Batch<T> batch = make_batch(std::span(order_).subspan(done, count), number);
+      epoch.training += trainer_.step(batch.inputs, batch.targets, factor);
+      epoch.learning_rate = factor * trainer_.learning_rate();
+      done += count;
+
+      if (done == samples) validate(epoch);
+      epoch.seconds =
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      if (done == samples) record(epoch);
+      const Progress progress{number,
+                              options_.epochs,
+                              (number - 1) * samples + done,
+                              options_.epochs * samples,
+                              done == samples,
+                              epoch};
+      if (options_.on_progress && !options_.on_progress(progress))
+        history_.ending = Ending::cancelled;
+    }
+  }
+
+  Batch<T> make_batch(std::span<const Index> samples, Index epoch) {
+    const Index count = std::ssize(samples);
+    const Index size = data_.inputs.columns();
+    const Index width = data_.targets.columns();
+    Batch<T> batch{.inputs = {grow(batch_inputs_, count * size), count, size},
+                   .targets = {grow(batch_targets_, count * width), count, width},
+                   .samples = samples,
+                   .shape = net_.input_shape(),
+                   .epoch = epoch,
+                   .random = random_.fork(1).fork(trainer_.steps()),
+                   .threads = threads_};
+    parallel_ranges(count, 200 + size / 4, threads_, [&](Range part) {
+      for (Index n = part.begin; n < part.end; ++n) {
+        copy_sample(data_.inputs, samples[n], &batch.inputs(n, 0));
+        data_.targets.copy_row(samples[n], &batch.targets(n, 0));
+      }
+    });
+    if (options_.augment) options_.augment(batch);
+    return batch;
+  }
+
+  void validate(Epoch& epoch) const {
+    for (const ValidationSet& set : options_.validation) {
+      epoch.validation.push_back(evaluate(net_, set.inputs, set.targets, options_.loss, threads_));
+    }
+  }
+
+  void record(const Epoch& epoch) {
+    history_.epochs.push_back(epoch);
+    const Index number = std::ssize(history_.epochs);
+    if (options_.patience == 0) {
+      history_.kept_epoch = number;
+    } else if (number == 1 || epoch.validation[0].loss() <
+                                  history_.epochs[history_.kept_epoch - 1].validation[0].loss()) {
+      history_.kept_epoch = number;
+      for_each_trained([&](Parameter<T>& parameter, std::size_t i) {
+        best_weights_.resize(std::max(best_weights_.size(), i + 1));
+        best_weights_[i].assign(parameter.storage().begin(), parameter.storage().end());
+      });
+    } else if (number - history_.kept_epoch >= options_.patience) {
+      history_.ending = Ending::stopped_early;
+    }
+  }
+
+  template <class Visit>
+  void for_each_trained(const Visit& visit) {
+    std::size_t i = 0;
+    for (const auto& named : net_.parameters()) {
+      if (named.parameter->trainable) visit(*named.parameter, i++);
+    }
+  }
+
+  Sequential<T>& net_;
+  const FitOptions<T>& options_;
+  Trainer<T> trainer_;
+  int threads_;
+  Random random_;
+  ValidationSet data_;
+  std::vector<Index> order_;
+  Buffer<T> batch_inputs_;
+  Buffer<double> batch_targets_;
+  std::vector<Buffer<T>> best_weights_;
+  History history_;
+};
+
+}  // namespace detail
+
+/// Trains `net` in place. The same options give the same bits at any thread count.
+template <class T>
+History fit(Sequential<T>& net, const DataView& inputs, const DataView& targets,
+            const Optimiser& optimiser, const std::type_identity_t<FitOptions<T>>& options = {}) {
+  return detail::TrainingLoop<T>(net, inputs, targets, optimiser, options).run();
+}
+
+}  // namespace bifolio::nn

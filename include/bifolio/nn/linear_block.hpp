@@ -1,0 +1,113 @@
+// A convolution or dense layer fused with the ReLU, max-pool and dropout behind it.
+// A group of samples goes through all of them while it is in cache, and outputs that the pool would
+// discard are never computed.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "bifolio/kernels/convolution.hpp"
+#include "bifolio/nn/layers/dropout.hpp"
+#include "bifolio/nn/layers/linear.hpp"
+#include "bifolio/nn/layers/pooling.hpp"
+
+namespace bifolio::nn {
+
+template <class T>
+struct FusedLayers {
+  const Linear<T>* linear = nullptr;
+  bool relu = false;
+  const MaxPool<T>* pool = nullptr;
+  const Dropout<T>* dropout = nullptr;  ///< Only together with `relu`.
+};
+
+/// The forward pass alone, so that a program that only predicts compiles no backward kernel.
+template <class T>
+class LinearBlock : public Operation<T> {
+ public:
+  LinearBlock(const FusedLayers<T>& layers, Index max_batch)
+      : layers_(layers),
+        pooling_(cropped_pooling(layers)),
+        window_(cropped_window(layers, pooling_)),
+        convolution_(window_, kernels::Direction::forward, max_batch) {}
+
+  [[nodiscard]] Index memo_size() const override { return pooled() ? pooling_.output().size() : 0; }
+  [[nodiscard]] Index scratch_size() const override {
+    return pooled() ? convolution_.group() * window_.output().size() : 0;
+  }
+
+  void forward(Forward<T>& pass) const override {
+    if (pooled()) {
+      const int threads =
+          threads_for(pass.samples() * convolution_.cycles_per_sample(), pass.threads);
+      const Index groups = convolution_.groups_for(pass.samples(), threads);
+      parallel_for(groups, threads, [&](Index group, int thread) {
+        convolve_and_pool(pass, split(pass.samples(), groups, group),
+                          pass.scratch + thread * scratch_size());
+      });
+      return;
+    }
+    convolution_.run(pass.input.data(), layers_.linear->weights(),
+                     {layers_.linear->bias(), layers_.relu}, pass.output.data(), pass.samples(),
+                     pass.threads);
+    if (!drops(pass.training)) return;
+    parallel_ranges(pass.samples(), pass.output.cols() / 2, pass.threads, [&](Range samples) {
+      layers_.dropout->drop(pass.random, samples, pass.output.data(), pass.output.data());
+    });
+  }
+
+  void backward(Backward<T>& /*pass*/) const override { fail("this plan is for prediction"); }
+
+ protected:
+  [[nodiscard]] bool pooled() const { return layers_.pool != nullptr; }
+  [[nodiscard]] bool drops(bool training) const { return training && layers_.dropout != nullptr; }
+
+  FusedLayers<T> layers_;
+  kernels::Window pooling_;
+  kernels::Window window_;
+  kernels::Convolution<T> convolution_;
+
+ private:
+  // The pool's window, over just the rows and columns that it reads.
+  static kernels::Window cropped_pooling(const FusedLayers<T>& layers) {
+    if (layers.pool == nullptr) return {};
+    kernels::Window pooling = layers.pool->window();
+    for (kernels::Axis* axis : {&pooling.y, &pooling.x}) {
+      axis->input = std::min(axis->input, axis->reach() - axis->before);
+    }
+    return pooling;
+  }
+
+  static kernels::Window cropped_window(const FusedLayers<T>& layers,
+                                        const kernels::Window& pooling) {
+    kernels::Window window = layers.linear->window();
+    if (layers.pool != nullptr) {
+      window.y.output = pooling.y.input;
+      window.x.output = pooling.x.input;
+    }
+    return window.folded();
+  }
+
+  void convolve_and_pool(Forward<T>& pass, Range samples, T* maps) const {
+    std::array<Index, kernels::Convolution<T>::max_group> heights;  // NOLINT(*-member-init)
+    const bool masked = layers_.pool->masks_padding();
+    for (Index n = 0; n < samples.size(); ++n) {
+      heights[n] =
+          masked ? layers_.linear->real_rows(pass.input_rows[samples.begin + n]) : window_.y.output;
+    }
+    convolution_.run_group(pass.input.row(samples.begin).data(), layers_.linear->weights(),
+                           {.bias = layers_.linear->bias()}, maps, samples.size(),
+                           masked ? heights.data() : nullptr);
+    // ReLU and the maximum commute, and there are fewer values after the pool.
+    for (Index n = samples.begin; n < samples.end; ++n, maps += window_.output().size()) {
+      T* const winners = pass.memo != nullptr ? pass.memo + n * memo_size() : nullptr;
+      kernels::max_pool(pooling_, maps, heights[n - samples.begin], layers_.relu,
+                        &pass.output(n, 0), winners);
+    }
+    if (drops(pass.training)) {
+      layers_.dropout->drop(pass.random, samples, pass.output.data(), pass.output.data());
+    }
+  }
+};
+
+}  // namespace bifolio::nn

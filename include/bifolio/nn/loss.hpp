@@ -1,0 +1,134 @@
+// Losses, as means over a batch, with PyTorch's conventions.
+//
+//   cross-entropy   L = Σ w[label] · (log Σ exp z − z[label]) / Σ w[label]
+//   squared error   L = the mean of (y − target)² over samples and outputs
+//
+// Cross-entropy works on the logits z, so a last Softmax layer is not run in training.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "bifolio/core/data_view.hpp"
+#include "bifolio/nn/layers/softmax.hpp"
+#include "bifolio/nn/sequential.hpp"
+
+namespace bifolio::nn {
+
+enum class LossKind : std::uint8_t {
+  cross_entropy,  ///< Targets are class numbers, from 0.
+  squared_error,  ///< Targets are as wide as the output.
+};
+
+struct LossOptions {
+  LossKind kind = LossKind::cross_entropy;
+  std::vector<double> class_weights{};  ///< One per class, or empty for all 1.
+};
+
+/// Loss and accuracy, as sums that can be added across batches.
+struct Score {
+  double weighted_loss = 0;
+  double weight = 0;
+  Index correct = 0;  ///< Samples whose largest output is their label's. 0 for squared error.
+  Index samples = 0;
+
+  [[nodiscard]] double loss() const { return weight > 0 ? weighted_loss / weight : 0; }
+  [[nodiscard]] double accuracy() const {
+    return samples > 0 ? static_cast<double>(correct) / static_cast<double>(samples) : 0;
+  }
+
+  Score& operator+=(const Score& other) {
+    weighted_loss += other.weighted_loss;
+    weight += other.weight;
+    correct += other.correct;
+    samples += other.samples;
+    return *this;
+  }
+};
+
+template <class T>
+class Loss {
+ public:
+  Loss(const Sequential<T>& net, LossOptions options)
+      : options_(std::move(options)),
+        width_(net.output_shape().size()),
+        layers_(net.layers().size()) {
+    const std::vector<double>& weights = options_.class_weights;
+    if (!classifies()) {
+      if (!weights.empty()) fail("class_weights apply to cross-entropy only");
+      return;
+    }
+    require(net.output_shape().pixels() == 1 && width_ > 1, "the network's output",
+            net.output_shape(),
+            "be one value for each of two or more classes; for regression, choose squared_error");
+    require(weights.empty() || std::ssize(weights) == width_, "the number of class_weights",
+            weights.size(), "be ", width_, ", one per class");
+    for (const double& weight : weights) require_non_negative("a class weight", weight);
+    if (net.layers().template find<Softmax<T>>(layers_ - 1) != nullptr) --layers_;
+  }
+
+  [[nodiscard]] bool classifies() const { return options_.kind == LossKind::cross_entropy; }
+  /// How many of the network's layers run ahead of the loss.
+  [[nodiscard]] Index layers() const { return layers_; }
+
+  /// The targets, one row per sample. Throws unless there are `samples` of them, all valid.
+  [[nodiscard]] DataView checked(const DataView& targets, Index samples) const {
+    const DataView rows = targets.with_width(classifies() ? 1 : width_, "the target data");
+    require(rows.rows() == samples, "the number of targets", rows.rows(), "be ", samples,
+            ", one per input sample");
+    std::vector<double> row(rows.columns());
+    for (Index n = 0; n < samples; ++n) {
+      rows.copy_row(n, row.data());
+      if (!all_finite(row.data(), rows.columns())) fail("target ", n, " must be finite");
+      if (classifies() &&
+          (row[0] < 0 || row[0] >= static_cast<double>(width_) || row[0] != std::floor(row[0]))) {
+        fail("label ", n, " is ", row[0], "; it must be a whole number from 0 to ", width_ - 1);
+      }
+    }
+    return rows;
+  }
+
+  [[nodiscard]] double weight(const DataView& targets, Index n) const {
+    return options_.class_weights.empty() ? 1 : options_.class_weights[label(targets, n)];
+  }
+
+  /// Scores sample n, and writes the gradient of its weighted loss, times `scale`.
+  Score score(const T* output, const DataView& targets, Index n, double scale, T* gradient) const {
+    using Row = Eigen::Array<T, 1, Eigen::Dynamic>;
+    const Eigen::Map<const Row> y(output, width_);
+    Eigen::Map<Row> dy(gradient, width_);
+    const double w = weight(targets, n);
+    if (!classifies()) {
+      targets.copy_row(n, gradient);
+      const auto count = static_cast<double>(width_);
+      const double loss = (y - dy).square().sum() / count;
+      // dy = 2 · (y − target) / outputs
+      dy = (y - dy) * static_cast<T>(2 * scale / count);
+      return {.weighted_loss = loss, .weight = 1, .samples = 1};
+    }
+    const Index truth = label(targets, n);
+    const auto [maximum, sum] = kernels::softmax(output, width_, gradient);
+    // dz = w · (softmax z − one-hot label)
+    dy[truth] -= 1;
+    dy *= static_cast<T>(w * scale);
+    const bool correct =
+        y[truth] == maximum && std::find(output, output + truth, maximum) == output + truth;
+    return {w * (std::log(sum) + (maximum - y[truth])), w, correct ? 1 : 0, 1};
+  }
+
+ private:
+  static Index label(const DataView& targets, Index n) {
+    Index value = 0;
+    targets.copy_row(n, &value);
+    return value;
+  }
+
+  LossOptions options_;
+  Index width_;
+  Index layers_;
+};
+
+}  // namespace bifolio::nn

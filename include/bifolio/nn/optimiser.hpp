@@ -1,0 +1,220 @@
+// Optimisers, with PyTorch's formulas and defaults. g is the gradient, r the learning rate.
+//
+//   SGD     g += decay·w;  b = momentum·b + g;  w −= r·b
+//   Adam    g += decay·w;  m = β₁m + (1 − β₁)g;  v = β₂v + (1 − β₂)g²;
+//           w −= r · m / (1 − β₁ᵗ) / (√(v / (1 − β₂ᵗ)) + ε)          Kingma and Ba, 2015
+//   AdamW   w −= r·decay·w, then Adam without decay                  Loshchilov and Hutter, 2019
+//
+// An embedding's rows, and their moments, change only in steps that use them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "bifolio/core/parallel.hpp"
+#include "bifolio/kernels/vector.hpp"
+#include "bifolio/nn/parameter.hpp"
+
+namespace bifolio::nn {
+
+struct Sgd {
+  double learning_rate = 1e-3;
+  double momentum = 0;
+  double weight_decay = 0;
+};
+
+struct Adam {
+  double learning_rate = 1e-3;
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double epsilon = 1e-8;
+  double weight_decay = 0;
+};
+
+struct AdamW {
+  double learning_rate = 1e-3;
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double epsilon = 1e-8;
+  double weight_decay = 1e-2;
+};
+
+using Optimiser = std::variant<Sgd, Adam, AdamW>;
+
+/// The three optimisers as one set of coefficients.
+struct UpdateRule {
+  bool adaptive = false;
+  double learning_rate = 0;
+  double beta1 = 0;  ///< SGD's momentum.
+  double beta2 = 0;
+  double epsilon = 1;
+  double decay = 0;            ///< Added to the gradient.
+  double decoupled_decay = 0;  ///< Taken from the weights.
+
+  explicit UpdateRule(const Optimiser& optimiser) {
+    std::visit([this](const auto& options) { read(options); }, optimiser);
+    require_non_negative("learning_rate", learning_rate);
+    require_fraction(adaptive ? "beta1" : "momentum", beta1);
+    require_fraction("beta2", beta2);
+    require_positive("epsilon", epsilon);
+    require_non_negative("weight_decay", decay + decoupled_decay);
+  }
+
+  /// The arrays of state that each parameter needs.
+  [[nodiscard]] int moments() const {
+    if (adaptive) return 2;
+    return beta1 > 0 ? 1 : 0;
+  }
+
+ private:
+  void read(const Sgd& sgd) {
+    learning_rate = sgd.learning_rate;
+    beta1 = sgd.momentum;
+    decay = sgd.weight_decay;
+  }
+
+  template <class AnyAdam>
+  void read(const AnyAdam& adam) {
+    adaptive = true;
+    learning_rate = adam.learning_rate;
+    beta1 = adam.beta1;
+    beta2 = adam.beta2;
+    epsilon = adam.epsilon;
+    (std::is_same_v<AnyAdam, AdamW> ? decoupled_decay : decay) = adam.weight_decay;
+  }
+};
+
+/// Applies a rule to a list of parameters, and holds their moments in the same order.
+template <class T>
+class OptimiserState {
+  using V = kernels::Vector<T>;
+
+ public:
+  OptimiserState(const Optimiser& optimiser, std::vector<Parameter<T>*> parameters)
+      : rule_(optimiser), parameters_(std::move(parameters)), moments_(parameters_.size()) {}
+
+  [[nodiscard]] Index steps() const { return steps_; }
+  [[nodiscard]] double learning_rate() const { return rule_.learning_rate; }
+
+  /// One step, with the learning rate times `rate_factor`. If `clip_norm` is above 0, a gradient of
+  /// greater length is scaled down to it.
+  void update(std::span<const Gradient<T>> gradients, double rate_factor, double clip_norm,
+              int threads) {
+    const Index values = cut_into_pieces(gradients);
+    threads = threads_for(values / 2, threads);
+    const double norm = clip_norm > 0 ? gradient_norm(gradients, threads) : 0;
+    const Coefficients c =
+        coefficients(rate_factor, norm > clip_norm ? clip_norm / (norm + 1e-6) : 1);
+    parallel_for(std::ssize(pieces_), threads, [&](Index task, int) {
+      const auto [p, part] = pieces_[task];
+      const Gradient<T>& gradient = gradients[p];
+      if (!parameters_[p]->sparse) {
+        update_run(c, p, part.begin, gradient.values.data() + part.begin, part.size());
+        return;
+      }
+      const Index width = parameters_[p]->row_size();
+      for (Index i = part.begin / width; i < part.end / width; ++i) {
+        update_run(c, p, gradient.rows[i] * width, gradient.values.data() + i * width, width);
+      }
+    });
+  }
+
+ private:
+  struct Piece {
+    Index parameter;
+    Range values;  // Of its gradient.
+  };
+
+  struct Coefficients {
+    V clip, decay, shrink, rate, beta1, beta2, rest1, rest2, correction2, epsilon;
+  };
+
+  Index cut_into_pieces(std::span<const Gradient<T>> gradients) {
+    constexpr Index piece_size = 8192;
+    pieces_.clear();
+    Index total = 0;
+    for (Index p = 0; p < std::ssize(parameters_); ++p) {
+      const Parameter<T>& parameter = *parameters_[p];
+      if (!parameter.trainable) continue;
+      for (int m = 0; m < rule_.moments(); ++m)
+        grow(moments_[p][m], std::ssize(parameter.storage()));
+      const Index size = std::ssize(gradients[p].values);
+      const Index step = parameter.sparse ? round_up(piece_size, parameter.row_size()) : piece_size;
+      for (Index at = 0; at < size; at += step)
+        pieces_.push_back({p, {at, std::min(at + step, size)}});
+      total += size;
+    }
+    return total;
+  }
+
+  double gradient_norm(std::span<const Gradient<T>> gradients, int threads) const {
+    std::vector<double> sums(pieces_.size());
+    parallel_for(std::ssize(pieces_), threads, [&](Index task, int) {
+      const auto [p, part] = pieces_[task];
+      const T* const g = gradients[p].values.data();
+      double sum = 0;  // In double: an exploding gradient's squares overflow a float.
+      BIFOLIO_SIMD_LOOP(reduction(+ : sum))
+      for (Index i = part.begin; i < part.end; ++i) sum += static_cast<double>(g[i]) * g[i];
+      sums[task] = sum;
+    });
+    return std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0));
+  }
+
+  Coefficients coefficients(double rate_factor, double clip) {
+    const auto all = [](double value) { return V::all(static_cast<T>(value)); };
+    const auto t = static_cast<double>(++steps_);
+    const double rate = rule_.learning_rate * rate_factor;
+    return {.clip = all(clip),
+            .decay = all(rule_.decay),
+            .shrink = all(1 - rate * rule_.decoupled_decay),
+            .rate = all(rule_.adaptive ? rate / (1 - std::pow(rule_.beta1, t)) : rate),
+            .beta1 = all(rule_.beta1),
+            .beta2 = all(rule_.beta2),
+            .rest1 = all(1 - rule_.beta1),
+            .rest2 = all(1 - rule_.beta2),
+            .correction2 = all(1 / std::sqrt(1 - std::pow(rule_.beta2, t))),
+            .epsilon = all(rule_.epsilon)};
+  }
+
+  // A moment with no gradient decays for ever, and arithmetic on denormals is very slow.
+  static V flush(V value) {
+    return if_less(abs(value), V::all(sizeof(T) == 4 ? T(1e-30) : T(1e-300)), V::zero(), value);
+  }
+
+  void update_run(const Coefficients& coefficients, Index p, Index offset, const T* gradient,
+                  Index count) {
+    const Coefficients c = coefficients;  // A local copy can stay in registers.
+    const int moments = rule_.moments();
+    T* const weights = parameters_[p]->storage().data() + offset;
+    T* const first = moments > 0 ? moments_[p][0].data() + offset : nullptr;
+    T* const second = moments > 1 ? moments_[p][1].data() + offset : nullptr;
+    kernels::for_each_vector<T>(count, [&](auto lanes) {
+      const V w = lanes.load(weights);
+      const V g = multiply_add(c.decay, w, c.clip * lanes.load(gradient));
+      V direction = g;
+      if (moments == 1) {
+        direction = flush(multiply_add(c.beta1, lanes.load(first), g));
+        lanes.store(first, direction);
+      } else if (moments == 2) {
+        const V m = flush(multiply_add(c.beta1, lanes.load(first), c.rest1 * g));
+        const V v = flush(multiply_add(c.beta2, lanes.load(second), c.rest2 * g * g));
+        lanes.store(first, m);
+        lanes.store(second, v);
+        direction = m / multiply_add(sqrt(v), c.correction2, c.epsilon);
+      }
+      lanes.store(weights, flush(c.shrink * w - c.rate * direction));
+    });
+  }
+
+  UpdateRule rule_;
+  std::vector<Parameter<T>*> parameters_;
+  std::vector<std::array<Buffer<T>, 2>> moments_;
+  std::vector<Piece> pieces_;
+  Index steps_ = 0;
+};
+
+}  // namespace bifolio::nn

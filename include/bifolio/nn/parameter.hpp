@@ -1,0 +1,129 @@
+// A layer's weights, and their gradient. Both are stored as the kernels like them, and are read and
+// written from outside in PyTorch's layout.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bifolio/core/checks.hpp"
+#include "bifolio/core/random.hpp"
+#include "bifolio/kernels/panels.hpp"
+
+namespace bifolio::nn {
+
+/// The most values in one parameter.
+inline constexpr Index max_parameter_size = Index{1} << 33;
+
+/// "[64, 3, 3, 3]".
+inline std::string shape_text(std::span<const Index> shape) {
+  std::string text = "[";
+  for (const Index size : shape) text += concat(text.size() > 1 ? ", " : "", size);
+  return text + "]";
+}
+
+/// A parameter's gradient, stored like its values. For a sparse parameter, `rows` lists the rows
+/// that the batch touched and `values` holds only those.
+template <class T>
+struct Gradient {
+  Buffer<T> values;
+  std::vector<Index> rows;
+};
+
+template <class T>
+class Parameter {
+ public:
+  /// Stored in row-major order, unless `panels` says how [outputs, inputs, taps] is packed.
+  Parameter(std::string name, std::vector<Index> shape, std::optional<kernels::Panels> panels = {})
+      : name_(std::move(name)), shape_(std::move(shape)), panels_(panels) {
+    for (const Index extent : shape_) {
+      require(extent > 0 && extent <= max_parameter_size / size_, "the shape of " + name_,
+              shape_text(shape_), "hold from 1 to ", max_parameter_size, " values");
+      size_ *= extent;
+    }
+  }
+
+  bool trainable = true;
+  bool sparse = false;  ///< Whether its gradient comes as a list of rows.
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<Index>& shape() const { return shape_; }
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] Index row_size() const { return size_ / shape_.front(); }
+
+  /// The stored values, padded with zeros to whole vectors. Empty until they are first set.
+  [[nodiscard]] std::span<T> storage() { return values_; }
+  [[nodiscard]] std::span<const T> storage() const { return values_; }
+  [[nodiscard]] const T* data() const { return values_.data(); }
+
+  /// Sets each value, in PyTorch's order, to next().
+  template <class Next>
+  void generate(Next&& next) {
+    values_.resize(round_up(panels_ ? panels_->size() : size_, kernels::Vector<T>::size));
+    for_each_offset([&](Index offset) { values_[offset] = static_cast<T>(next()); });
+  }
+
+  void fill_uniform(Random& random, double bound) {
+    generate([&] { return random.uniform(-bound, bound); });
+  }
+
+  /// Sets the values from PyTorch's layout.
+  void assign(std::span<const T> values) {
+    require(std::ssize(values) == size_, "the number of values for " + name_, values.size(), "be ",
+            size_, " for shape ", shape_text(shape_));
+    generate([next = values.begin()]() mutable { return *next++; });
+  }
+
+  /// The values in PyTorch's layout.
+  [[nodiscard]] std::vector<T> values() const { return unpack(values_); }
+
+  /// A gradient of this parameter in PyTorch's layout.
+  [[nodiscard]] std::vector<T> unpack(const Gradient<T>& gradient) const {
+    if (!sparse && !gradient.values.empty()) return unpack(gradient.values);
+    std::vector<T> dense(size_);
+    for (Index i = 0; i < std::ssize(gradient.rows); ++i) {
+      std::copy_n(&gradient.values[i * row_size()], row_size(),
+                  &dense[gradient.rows[i] * row_size()]);
+    }
+    return dense;
+  }
+
+  /// Calls visit(offset in storage) for each value, in PyTorch's order.
+  template <class Visit>
+  void for_each_offset(const Visit& visit) const {
+    if (!panels_) {
+      for (Index i = 0; i < size_; ++i) visit(i);
+      return;
+    }
+    const kernels::Panels panels = *panels_;
+    for (Index output = 0; output < panels.outputs; ++output) {
+      const Index column = panels.offset(0, 0, output);
+      for (Index input = 0; input < panels.inputs; ++input) {
+        for (Index tap = 0; tap < panels.taps; ++tap) {
+          visit(column + (tap * panels.inputs + input) * panels.width);
+        }
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::vector<T> unpack(const Buffer<T>& stored) const {
+    std::vector<T> plain(size_);
+    T* next = plain.data();
+    for_each_offset([&](Index offset) { *next++ = stored[offset]; });
+    return plain;
+  }
+
+  std::string name_;
+  std::vector<Index> shape_;
+  std::optional<kernels::Panels> panels_;
+  Index size_ = 1;
+  Buffer<T> values_;
+};
+
+}  // namespace bifolio::nn

@@ -1,0 +1,151 @@
+// Turns a network's layers into a flat list of steps. All fusion is decided here:
+//
+//   Conv2d or Dense, [ReLU], [max-pool], [ReLU], [Dropout behind a ReLU]   become one block
+//   Flatten ahead of Dense, and Dropout in prediction                      are left out
+//   Branches                                   become their layers, and a copy into the joined map
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "bifolio/nn/layers/activations.hpp"
+#include "bifolio/nn/layers/branches.hpp"
+#include "bifolio/nn/linear_block.hpp"
+
+namespace bifolio::nn {
+
+template <class T>
+struct Plan {
+  struct Step {
+    const Operation<T>* operation;
+    /// The layers it stands for. Only the first has parameters.
+    std::vector<const Module<T>*> layers;
+    Index input;  ///< Steps read and write numbered slots. Slot 0 is the network's input.
+    Index output;
+    Index first_parameter;
+    Index random_key;
+  };
+
+  std::vector<Step> steps;
+  std::vector<Shape> slots;
+  Index output = 0;
+  bool masks_padding = false;
+  std::vector<std::shared_ptr<const void>> owned;  ///< Keeps layers and operations alive.
+};
+
+/// Block is LinearBlock<T> for prediction, or TrainableBlock<T>.
+template <class T, class Block>
+class Planner {
+ public:
+  /// Plans the first `layers` layers of a chain.
+  static Plan<T> plan(const Chain<T>& chain, Index layers, Shape input, Index max_batch) {
+    Planner planner(max_batch);
+    planner.plan_.output = planner.add_chain(chain, layers, planner.add_slot(input));
+    return std::move(planner.plan_);
+  }
+
+ private:
+  static constexpr bool for_training = !std::is_same_v<Block, LinearBlock<T>>;
+
+  explicit Planner(Index max_batch) : max_batch_(max_batch) {}
+
+  // The layers that have to run, with a cursor.
+  struct Queue {
+    std::vector<const Module<T>*> layers;
+    std::size_t next = 0;
+
+    template <class LayerType>
+    const LayerType* take() {
+      const auto* layer =
+          next < layers.size() ? dynamic_cast<const LayerType*>(layers[next]) : nullptr;
+      if (layer != nullptr) ++next;
+      return layer;
+    }
+  };
+
+  Queue layers_to_run(const Chain<T>& chain, Index count) {
+    Queue queue;
+    for (Index i = 0; i < count; ++i) {
+      plan_.owned.push_back(chain.share(i));
+      const auto* pool = chain.template find<MaxPool<T>>(i);
+      plan_.masks_padding |= pool != nullptr && pool->masks_padding();
+      if (const auto flatten = chain.flatten_absorbed_by(i))
+        std::erase(queue.layers, &chain[*flatten]);
+      if (for_training || chain.template find<Dropout<T>>(i) == nullptr) {
+        queue.layers.push_back(&chain[i]);
+      }
+    }
+    return queue;
+  }
+
+  // Returns the slot of the chain's output.
+  Index add_chain(const Chain<T>& chain, Index count, Index slot) {
+    Queue queue = layers_to_run(chain, count);
+    while (queue.next < queue.layers.size()) {
+      const auto first = queue.layers.begin() + queue.next;
+      if (const auto* branches = queue.template take<Branches<T>>()) {
+        slot = add_branches(*branches, slot);
+        continue;
+      }
+      const Operation<T>* operation = nullptr;
+      if (const auto* linear = queue.template take<Linear<T>>()) {
+        operation = own(std::make_shared<Block>(fuse(linear, queue), max_batch_));
+      } else if (operation = queue.template take<Layer<T>>(); operation == nullptr) {
+        fail("layer '", (*first)->describe().kind, "' must derive from nn::Layer");
+      }
+      const std::vector<const Module<T>*> layers(first, queue.layers.begin() + queue.next);
+      const Index output = add_slot(layers.back()->output_shape());
+      add_step(operation, layers, std::exchange(slot, output), output);
+    }
+    return slot;
+  }
+
+  static FusedLayers<T> fuse(const Linear<T>* linear, Queue& queue) {
+    FusedLayers<T> fused{.linear = linear};
+    fused.relu = queue.template take<Relu<T>>() != nullptr;
+    fused.pool = queue.template take<MaxPool<T>>();
+    fused.relu = fused.relu || queue.template take<Relu<T>>() != nullptr;
+    if (fused.relu) fused.dropout = queue.template take<Dropout<T>>();
+    return fused;
+  }
+
+  Index add_branches(const Branches<T>& branches, Index input) {
+    const Index joined = add_slot(branches.output_shape());
+    Range channels;
+    for (const Chain<T>& chain : branches.chains()) {
+      const Index output = add_chain(chain, chain.size(), input);
+      channels = {channels.end, channels.end + plan_.slots[output].channels};
+      add_step(own(std::make_shared<JoinBranch<T>>(branches.output_shape(), channels)), {}, output,
+               joined);
+    }
+    return joined;
+  }
+
+  Index add_slot(Shape shape) {
+    plan_.slots.push_back(shape);
+    return std::ssize(plan_.slots) - 1;
+  }
+
+  // A step draws the random numbers of its last layer, so fusion does not change a dropout mask.
+  void add_step(const Operation<T>* operation, const std::vector<const Module<T>*>& layers,
+                Index input, Index output) {
+    layers_seen_ += std::ssize(layers);
+    plan_.steps.push_back({operation, layers, input, output, parameters_seen_, layers_seen_});
+    if (!layers.empty()) parameters_seen_ += std::ssize(layers.front()->parameters());
+  }
+
+  const Operation<T>* own(const std::shared_ptr<const Operation<T>>& operation) {
+    plan_.owned.push_back(operation);
+    return operation.get();
+  }
+
+  Plan<T> plan_;
+  Index max_batch_;
+  Index layers_seen_ = 0;
+  Index parameters_seen_ = 0;
+};
+
+}  // namespace bifolio::nn

@@ -1,0 +1,103 @@
+// Single training steps: forward, loss, backward, update. fit() is a loop around this.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bifolio/nn/backpropagation.hpp"
+#include "bifolio/nn/loss.hpp"
+#include "bifolio/nn/optimiser.hpp"
+
+namespace bifolio::nn {
+
+struct TrainerOptions {
+  LossOptions loss{};
+  double clip_norm = 0;    ///< The longest gradient allowed, over all parameters; 0 for no limit.
+  std::uint64_t seed = 0;  ///< Decides the dropout masks.
+  int threads = 0;         ///< 0 for all. It does not change the result.
+};
+
+template <class T>
+class Trainer {
+ public:
+  /// The network must outlive the trainer, and gain no layers meanwhile.
+  Trainer(Sequential<T>& net, const Optimiser& optimiser, const TrainerOptions& options = {})
+      : loss_(net, options.loss),
+        passes_(net, loss_.layers(), options.threads),
+        optimiser_(optimiser, parameters_of(net)),
+        random_(options.seed),
+        clip_norm_(options.clip_norm),
+        threads_(resolve_threads(options.threads)) {
+    require_non_negative("clip_norm", clip_norm_);
+  }
+
+  /// Trains on one batch of any size, and returns its score from before the update.
+  /// If the loss is not finite, this throws and changes no weight.
+  Score step(const DataView& inputs, const DataView& targets, double rate_factor = 1) {
+    const Score score = compute_gradients(inputs, targets);
+    update(rate_factor);
+    return score;
+  }
+
+  /// The first half of a step. With `to_input`, input_gradient() is computed too.
+  Score compute_gradients(const DataView& inputs, const DataView& targets, bool to_input = false) {
+    const Score score = compute_loss(inputs, targets);
+    passes_.backward(to_input);
+    return score;
+  }
+
+  /// The second half of a step.
+  void update(double rate_factor = 1) {
+    require_non_negative("the learning-rate factor", rate_factor);
+    optimiser_.update(passes_.gradients(), rate_factor, clip_norm_, threads_);
+  }
+
+  /// The score alone, with the dropout masks that the next step will use.
+  Score compute_loss(const DataView& inputs, const DataView& targets) {
+    const ConstMatrixView<T> outputs = passes_.forward(inputs, true, random_.fork(steps()));
+    const Index samples = outputs.rows();
+    const DataView truth = loss_.checked(targets, samples);
+    double weight = 0;
+    for (Index n = 0; n < samples; ++n) weight += loss_.weight(truth, n);
+
+    MatrixView<T> gradient = passes_.output_gradient();
+    scores_.resize(samples);
+    parallel_ranges(samples, 150 + outputs.cols(), threads_, [&](Range part) {
+      for (Index n = part.begin; n < part.end; ++n) {
+        scores_[n] = loss_.score(outputs.row(n).data(), truth, n, weight > 0 ? 1 / weight : 0,
+                                 &gradient(n, 0));
+      }
+    });
+    Score total;
+    for (const Score& score : scores_) total += score;
+    if (!is_finite(total.weighted_loss) || !all_finite(outputs.data(), outputs.size())) {
+      fail("training diverged at step ", steps() + 1,
+           ": the loss is not finite; lower the learning rate or set clip_norm");
+    }
+    return total;
+  }
+
+  /// In the order of Sequential::parameters(). Parameter::unpack gives PyTorch's layout.
+  [[nodiscard]] std::span<const Gradient<T>> gradients() const { return passes_.gradients(); }
+  [[nodiscard]] MatrixView<T> input_gradient() { return passes_.input_gradient(); }
+  [[nodiscard]] Index steps() const { return optimiser_.steps(); }
+  [[nodiscard]] double learning_rate() const { return optimiser_.learning_rate(); }
+
+ private:
+  static std::vector<Parameter<T>*> parameters_of(Sequential<T>& net) {
+    std::vector<Parameter<T>*> parameters;
+    for (const auto& named : net.parameters()) parameters.push_back(named.parameter);
+    return parameters;
+  }
+
+  Loss<T> loss_;
+  Backpropagation<T> passes_;
+  OptimiserState<T> optimiser_;
+  Random random_;
+  double clip_norm_;
+  int threads_;
+  std::vector<Score> scores_;
+};
+
+}  // namespace bifolio::nn

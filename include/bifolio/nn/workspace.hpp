@@ -1,0 +1,83 @@
+// Everything that prediction writes to. A network is const while it predicts, so each calling
+// thread needs only a workspace of its own.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "bifolio/nn/forward_state.hpp"
+
+namespace bifolio::nn {
+
+struct WorkspaceOptions {
+  /// The largest batch to be fast for. It bounds the memory; larger batches are done in parts.
+  Index max_batch = 256;
+  int threads = 0;  ///< 0 for all. A batch is shared out by samples.
+};
+
+template <class T>
+class Workspace {
+ public:
+  /// For the first `layers` layers of a chain. Use Sequential::make_workspace.
+  Workspace(const Chain<T>& chain, Index layers, Shape input, const WorkspaceOptions& options) {
+    require_at_least("max_batch", options.max_batch, 1);
+    threads_ =
+        static_cast<int>(std::min<Index>(resolve_threads(options.threads), options.max_batch));
+    const Index share = std::min(ceil_div(options.max_batch, threads_), max_tile);
+    plan_ = Planner<T, LinearBlock<T>>::plan(chain, layers, input, share);
+    measure(share);
+    lanes_.resize(threads_);
+    for (ForwardState<T>& lane : lanes_) lane.reserve(plan_, tile_, 1, false);
+    parallel_for(threads_, threads_, [](Index, int) {});  // OpenMP allocates on its first region.
+    if (chain.size() > 0) last_layer_ = chain.share(chain.size() - 1);
+  }
+
+  /// Whether this was made for that chain as it is now.
+  [[nodiscard]] bool serves(const Chain<T>& chain) const {
+    return last_layer_.get() == (chain.size() > 0 ? &chain[chain.size() - 1] : nullptr) &&
+           !lanes_.empty();
+  }
+
+  /// Calls take(samples, outputs) for tiles of the inputs, possibly on several threads. Each tile
+  /// goes through the whole network while it is in cache.
+  template <class Take>
+  void run(const DataView& inputs, const Take& take) {
+    const Index samples = inputs.rows();
+    const int threads = threads_for(samples * cycles_per_sample_, threads_);
+    const Index tiles = std::min(samples, round_up(ceil_div(samples, tile_), threads));
+    parallel_for(tiles, threads, [&](Index tile, int thread) {
+      const Range part = split(samples, tiles, tile);
+      take(part, lanes_[thread].run(plan_, inputs.slice(part), part.begin, {}));
+    });
+  }
+
+ private:
+  static constexpr Index max_tile = 192;
+
+  // A tile should fit in L2, but be large enough that reading the weights is worth it.
+  void measure(Index share) {
+    constexpr Index cached_values = Index{384} * 1024 / sizeof(T);
+    Index activations = 0;
+    Index weights = 0;
+    for (const Shape slot : plan_.slots) activations += slot.size();
+    cycles_per_sample_ = activations / 4;
+    for (const auto& step : plan_.steps) {
+      if (step.layers.empty() || step.layers[0]->parameters().empty()) continue;
+      const Parameter<T>& weight = step.layers[0]->parameters()[0];
+      if (weight.sparse) continue;
+      weights += weight.size();
+      cycles_per_sample_ += weight.size() * step.layers[0]->output_shape().pixels() / 32;
+    }
+    tile_ = std::clamp<Index>(std::max(cached_values, weights) / activations, 1, share);
+  }
+
+  Plan<T> plan_;
+  std::shared_ptr<const Module<T>> last_layer_;
+  std::vector<ForwardState<T>> lanes_;  // One per thread.
+  int threads_ = 1;
+  Index tile_ = 1;
+  Index cycles_per_sample_ = 0;
+};
+
+}  // namespace bifolio::nn
