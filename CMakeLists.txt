@@ -49,6 +49,10 @@ if(BIFOLIO_EXAMPLES OR BIFOLIO_TESTS OR BIFOLIO_BENCHMARKS)
   target_link_libraries(bifolio_program INTERFACE bifolio::bifolio)
   target_compile_options(bifolio_program INTERFACE ${cpu_flags} -Wall -Wextra -Wpedantic -Wshadow
                                                    $<$<BOOL:${BIFOLIO_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 reports these falsely inside std::string and std::vector.
+    target_compile_options(bifolio_program INTERFACE -Wno-restrict -Wno-maybe-uninitialized)
+  endif()
 endif()
 if(BIFOLIO_EXAMPLES OR BIFOLIO_TESTS)
   add_subdirectory(examples)

@@ -1,23 +1,63 @@
 """Prints our speed beside the peers'. Usage: compare.py BENCHMARK_PROGRAM [NAME_REGEX]
 
-Every setting of a peer is tried, and the fastest is kept. Then we and the peer take turns, so that
-both meet the same noise, and each figure is the median of its turns.
+Every setting of every peer is tried, and the fastest is kept. Then we and that peer take turns, so
+that both meet the same noise, and each figure is the median of its turns.
 """
 
 import argparse
 import json
+import os
 import re
 import statistics
 import subprocess
+import sys
 import time
-import warnings
+from dataclasses import dataclass
+from pathlib import Path
 
-import networks
-from timing import THREADS, Comparison, Setting, rate
+import environments
+from timing import SECONDS, SETTLE, THREADS
 
-ROUNDS = 5
-SECONDS = 0.7
-SETTLE = 0.3  # Idle worker threads spin for a while before they sleep.
+
+@dataclass
+class Row:
+    name: str
+    unit: str
+    peers: list[tuple[str, str]]  # Environment and module.
+    turns: int = 5
+
+
+PYTORCH = ("pytorch", "pytorch_networks")
+ONNX = ("onnx", "onnx_networks")
+ROWS = [
+    Row(f"{kind}/{network}-cnn", "samples/s", peers)
+    for kind, peers in {"train": [PYTORCH], "infer": [PYTORCH, ONNX], "latency": [ONNX]}.items()
+    for network in ("colour", "title", "kim", "plain")
+]
+
+
+class Peer:
+    """A running worker.py."""
+
+    def __init__(self, environment: str, module: str, benchmark: str) -> None:
+        worker = Path(__file__).with_name("worker.py")
+        self.process = subprocess.Popen(
+            [environments.python_of(environment), worker, module, benchmark],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=environments.variables(),
+        )
+        self.setting, self.first_rate = self.answer()
+
+    def answer(self) -> tuple[str, float]:
+        assert self.process.stdout is not None
+        setting, rate = json.loads(self.process.stdout.readline() or sys.exit("A peer failed."))
+        return setting, rate
+
+    def rate(self) -> float:
+        print(file=self.process.stdin, flush=True)
+        return self.answer()[1]
 
 
 def our_rate(program: str, name: str) -> float:
@@ -28,29 +68,27 @@ def our_rate(program: str, name: str) -> float:
         f"--benchmark_min_time={SECONDS}",
         "--benchmark_format=json",
     ]
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    variables = os.environ | {"OMP_NUM_THREADS": str(THREADS)}
+    output = subprocess.run(command, check=True, capture_output=True, env=variables).stdout
     [result] = json.loads(output)["benchmarks"]
     if result.get("error_occurred"):
-        raise RuntimeError(f"{name}: {result['error_message']}")
+        sys.exit(f"{name}: {result['error_message']}")
     return float(result["items_per_second"])
 
 
-def fastest(settings: list[Setting]) -> Setting:
-    def warm_rate(setting: Setting) -> float:
-        time.sleep(SETTLE)
-        setting.call()  # The first call may compile.
-        return max(rate(setting, SECONDS / 2) for _ in range(3))
-
-    return settings[0] if len(settings) == 1 else max(settings, key=warm_rate)
-
-
-def compare(program: str, comparison: Comparison) -> str:
-    peer = fastest(comparison.settings())
-    turns = [(our_rate(program, comparison.name), rate(peer, SECONDS)) for _ in range(ROUNDS)]
+def compare(program: str, row: Row) -> str:
+    peers = [Peer(environment, module, row.name) for environment, module in row.peers]
+    best = max(peers, key=lambda peer: peer.first_rate)
+    turns = [(our_rate(program, row.name), best.first_rate)]
+    for _ in range(row.turns - 1):
+        peer_rate = best.rate()
+        turns.append((our_rate(program, row.name), peer_rate))
+    for peer in peers:
+        peer.process.communicate()
     ours, theirs = (statistics.median(side) for side in zip(*turns, strict=True))
     return (
-        f"| {comparison.name:<18} | {ours:>11,.0f} | {theirs:>11,.0f} | {comparison.unit:<9} "
-        f"| {ours / theirs:>6.2f} | {peer.name} |"
+        f"| {row.name:<18} | {ours:>11,.0f} | {theirs:>11,.0f} | {row.unit:<9} "
+        f"| {ours / theirs:>6.2f} | {best.setting} |"
     )
 
 
@@ -59,13 +97,12 @@ def main() -> None:
     parser.add_argument("program")
     parser.add_argument("pattern", nargs="?", default="")
     arguments = parser.parse_args()
-    warnings.simplefilter("ignore")  # The peers' own deprecation notices.
     print(f"{THREADS} threads; latency on one.\n")
-    print("| Benchmark          |     bifolio |        Peer | Unit      |  Ratio | Peer's best setting |")
-    print("|--------------------|------------:|------------:|-----------|-------:|---|")
-    for comparison in networks.comparisons():
-        if re.search(arguments.pattern, comparison.name):
-            print(compare(arguments.program, comparison), flush=True)
+    print("| Benchmark          |     bifolio |        Peer | Unit      |  Ratio | Peer's best |")
+    print("|--------------------|------------:|------------:|-----------|-------:|---|", flush=True)
+    for row in ROWS:
+        if re.search(arguments.pattern, row.name):
+            print(compare(arguments.program, row), flush=True)
 
 
 if __name__ == "__main__":

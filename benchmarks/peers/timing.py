@@ -1,4 +1,4 @@
-"""What every comparison shares: how a peer is described, and how it is timed."""
+"""How a peer is described, and how it is timed."""
 
 import os
 import time
@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 THREADS = int(os.environ.get("OMP_NUM_THREADS", "2"))
+SECONDS = 0.7  # The least that one measurement takes.
+SETTLE = 0.3  # Idle worker threads spin for a while before they sleep.
 
 
 @dataclass
@@ -16,15 +18,7 @@ class Setting:
     call: Callable[[], object]
     items: int
     overhead: float = 0.0  # Seconds per call that are Python's cost, not the peer's.
-
-
-@dataclass
-class Comparison:
-    """A benchmark of ours, and the peer settings to set beside it."""
-
-    name: str
-    unit: str
-    settings: Callable[[], list[Setting]]
+    warms_up: bool = True  # False for a job so long that its first run counts.
 
 
 def seconds_per_call(call: Callable[[], object], duration: float) -> float:
@@ -37,6 +31,7 @@ def seconds_per_call(call: Callable[[], object], duration: float) -> float:
     return elapsed / calls
 
 
-def rate(setting: Setting, duration: float) -> float:
+def rate(setting: Setting, duration: float = SECONDS) -> float:
     """Items per second."""
+    time.sleep(SETTLE)
     return setting.items / (seconds_per_call(setting.call, duration) - setting.overhead)

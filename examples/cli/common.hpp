@@ -1,0 +1,24 @@
+// What all the commands share.
+#pragma once
+
+#include <bifolio/io/files.hpp>
+#include <cstdint>
+#include <vector>
+
+namespace bifolio::cli {
+
+using io::Path;
+
+inline constexpr std::size_t max_model_bytes = std::size_t{1} << 35;
+
+struct CommonArguments {
+  int threads = 0;
+  std::uint64_t seed = 0;
+  Path report;  ///< Empty for none.
+};
+
+/// Throws, before any long work, if an output cannot be written, or would replace an input or
+/// another output. Empty paths are passed over.
+void check_outputs(const std::vector<Path>& outputs, const std::vector<Path>& inputs);
+
+}  // namespace bifolio::cli

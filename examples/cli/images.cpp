@@ -1,0 +1,191 @@
+#include "cli/images.hpp"
+
+#include <bifolio/io/image_classifier_file.hpp>
+#include <bifolio/models/train_image_classifier.hpp>
+#include <iostream>
+#include <span>
+
+#include "support/csv_output.hpp"
+#include "support/format.hpp"
+#include "support/image_file.hpp"
+#include "support/image_set.hpp"
+#include "support/training_display.hpp"
+
+namespace bifolio::cli {
+
+namespace {
+
+using namespace support;
+using models::ImageClassifier;
+
+ImageClassifier load_model(const Path& path) {
+  return parse_file(path, max_model_bytes, io::load_from_memory<ImageClassifier>);
+}
+
+Rows layer_table(const nn::Sequential<float>& net) {
+  Rows rows{{"layer", "kind", "output", "parameters"}};
+  for (Index i = 0; i < net.layers().size(); ++i) {
+    const nn::Module<float>& layer = net.layers()[i];
+    Index count = 0;
+    for (const auto& parameter : layer.parameters()) count += parameter.size();
+    rows.push_back({to_text(i), layer.describe().kind, layer.output_shape().text(),
+                    count > 0 ? grouped(count) : ""});
+  }
+  return rows;
+}
+
+std::string summary_of(const ImageSet& set) {
+  return concat(grouped(set.labels.size()), " images of ", set.shape, " in ", set.classes.size(),
+                " classes");
+}
+
+// Prints a row for each image that has a name.
+void print_predictions(const ImageClassifier& model, Shape shape,
+                       std::span<const std::uint8_t> pixels, const std::vector<std::string>& names,
+                       int threads) {
+  std::vector<image::ImageView> images;
+  images.reserve(names.size());
+  for (Index n = 0; n < std::ssize(names); ++n) {
+    images.push_back({shape, pixels.subspan(n * shape.size(), shape.size())});
+  }
+  const Matrix<float> probabilities = model.predict(images, threads);
+  for (Index n = 0; n < std::ssize(names); ++n) {
+    Index best = 0;
+    const float confidence = probabilities.row(n).maxCoeff(&best);
+    if (!names[n].empty()) print_csv_row({names[n], model.classes()[best], fixed(confidence, 4)});
+  }
+}
+
+void predict_idx(const ImageClassifier& model, const Path& file, int threads) {
+  const io::IdxArray array = read_idx_file(file);
+  std::vector<std::string> names;
+  names.reserve(array.samples);
+  for (Index n = 0; n < array.samples; ++n) names.push_back(concat(file.string(), "#", n));
+  print_predictions(model, array.shape, array.values, names, threads);
+}
+
+// Returns how many could not be read.
+Index predict_pictures(const ImageClassifier& model, std::span<const Path> files, int threads,
+                       ProgressBar& bar) {
+  const Shape shape = model.network().input_shape();
+  std::vector<std::uint8_t> pixels(files.size() * shape.size());
+  const std::vector<std::string> errors = read_resized(files, shape, threads, pixels);
+  std::vector<std::string> names;
+  for (std::size_t n = 0; n < files.size(); ++n) {
+    if (!errors[n].empty()) bar.print("Skipped " + errors[n]);
+    names.push_back(errors[n].empty() ? files[n].string() : "");
+  }
+  bar.erase();
+  print_predictions(model, shape, pixels, names, threads);
+  return std::ranges::count(names, "");
+}
+
+}  // namespace
+
+void train_images(const ImagesArguments& arguments) {
+  check_outputs({arguments.model, arguments.report}, {});
+  ImageSetOptions reading{.part = Part::training, .threads = arguments.threads};
+  if (arguments.size > 0) reading.size = {arguments.size, arguments.size};
+  const ImageSet set = read_image_set(arguments.data, reading);
+  check_outputs({arguments.model, arguments.report}, set.sources);
+  io::with_json_errors("a class folder's name", [&] { return io::Json(set.classes).dump(); });
+  std::cerr << "Training on " << summary_of(set) << '\n';
+
+  ProgressBar bar("images");
+  const auto [model, history] = models::train_image_classifier(
+      set.view(),
+      {.preset = arguments.preset == "paper" ? models::Preset::paper : models::Preset::best,
+       .epochs = arguments.epochs,
+       .batch_size = arguments.batch_size,
+       .learning_rate = arguments.learning_rate,
+       .validation_share = arguments.validation,
+       .mirror = arguments.mirror,
+       .seed = arguments.seed,
+       .threads = arguments.threads,
+       .on_progress = show_progress(bar)});
+  io::save(arguments.model, model);
+  bar.print("Saved " + arguments.model.string());
+
+  double seconds = 0;
+  for (const nn::Epoch& epoch : history.epochs) seconds += epoch.seconds;
+  const nn::Epoch& last = history.epochs.back();
+  const double rate = static_cast<double>(last.training.samples * history.kept_epoch) / seconds;
+  Rows metrics{{"metric", "value"},
+               {"epochs", to_text(history.kept_epoch)},
+               {"training_accuracy", fixed(last.training.accuracy(), 4)}};
+  if (!last.validation.empty())
+    metrics.push_back({"validation_accuracy", fixed(last.validation[0].accuracy(), 4)});
+  metrics.insert(metrics.end(),
+                 {{"seconds", fixed(seconds, 1)}, {"images_per_second", fixed(rate, 0)}});
+  for (const auto& row : metrics) print_csv_row(row);
+
+  if (arguments.report.empty()) return;
+  Report report("Training an image classifier");
+  report.paragraph(concat(arguments.data.string(), ": ", summary_of(set), ", of which ",
+                          grouped(std::ssize(set.labels) - last.training.samples),
+                          " were held back for validation. Preset: ", arguments.preset,
+                          ". Seed: ", arguments.seed, "."));
+  report.table(metrics);
+  report.heading("Learning curves");
+  report.plots(learning_curves(history));
+  report.table(epoch_table(history));
+  report.heading("Network");
+  report.table(layer_table(model.network()));
+  report.save(arguments.report);
+}
+
+void evaluate_images(const ImagesArguments& arguments) {
+  check_outputs({arguments.report}, {arguments.model});
+  const ImageClassifier model = load_model(arguments.model);
+  const ImageSet set = read_image_set(
+      arguments.data, {Part::test, model.network().input_shape().extent(), arguments.threads});
+  check_outputs({arguments.report}, set.sources);
+  const models::Confusion confusion = model.evaluate(set.view(), arguments.threads);
+  const Rows metrics{{"metric", "value"},
+                     {"accuracy", fixed(confusion.accuracy(), 4)},
+                     {"macro_f1", fixed(confusion.macro_f1(), 4)},
+                     {"images", to_text(confusion.samples())},
+                     {"unreadable", to_text(set.unreadable)}};
+  for (const auto& row : metrics) print_csv_row(row);
+
+  if (arguments.report.empty()) return;
+  Report report("Evaluating an image classifier");
+  report.paragraph(concat(arguments.model.string(), " on ", arguments.data.string(), ": ",
+                          summary_of(set), "."));
+  report.table(metrics);
+  report.heading("Classes");
+  report.table(class_table(confusion, model.classes()));
+  report.heading("Commonest mistakes");
+  report.table(mistake_table(confusion, model.classes()));
+  report.save(arguments.report);
+}
+
+void predict_images(const ImagesArguments& arguments) {
+  const ImageClassifier model = load_model(arguments.model);
+  std::vector<Path> files;
+  for (const Path& path : arguments.files) {
+    const std::vector<Path> found =
+        is_directory(path) ? list_images(path).images : std::vector{path};
+    if (found.empty()) fail(path.string(), " holds no PNG or JPEG file");
+    files.insert(files.end(), found.begin(), found.end());
+  }
+
+  print_csv_row({"file", "predicted", "confidence"});
+  ProgressBar bar("files");
+  Index unreadable = 0;
+  for (auto next = files.begin(); next != files.end();) {
+    const auto end =
+        std::find_if(next, next + std::min<Index>(files.end() - next, 512), is_idx_images);
+    if (end == next) {
+      bar.erase();
+      predict_idx(model, *next++, arguments.threads);
+    } else {
+      unreadable +=
+          predict_pictures(model, {std::exchange(next, end), end}, arguments.threads, bar);
+    }
+    bar.update("Predicting", next - files.begin(), std::ssize(files));
+  }
+  if (unreadable > 0) fail(unreadable, " of ", files.size(), " images could not be read");
+}
+
+}  // namespace bifolio::cli

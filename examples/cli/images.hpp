@@ -1,0 +1,29 @@
+// bifolio images train | evaluate | predict
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "cli/common.hpp"
+
+namespace bifolio::cli {
+
+struct ImagesArguments : CommonArguments {
+  Path data;
+  std::vector<Path> files;
+  Path model;
+  std::string preset = "default";
+  std::ptrdiff_t epochs = 0;
+  std::ptrdiff_t batch_size = 64;
+  std::ptrdiff_t size = 0;
+  double learning_rate = 0;
+  double validation = 0.1;
+  bool mirror = false;
+};
+
+void train_images(const ImagesArguments& arguments);
+void evaluate_images(const ImagesArguments& arguments);
+void predict_images(const ImagesArguments& arguments);
+
+}  // namespace bifolio::cli

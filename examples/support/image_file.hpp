@@ -1,0 +1,27 @@
+// PNG and JPEG files.
+#pragma once
+
+#include <bifolio/image/image.hpp>
+#include <vector>
+
+#include "support/input_file.hpp"
+
+namespace bifolio::support {
+
+inline constexpr Index max_image_pixels = Index{1} << 26;
+
+/// Decodes to 8 bits, and turns the picture as its EXIF orientation says.
+image::Image read_image(const Path& path);
+
+struct FolderListing {
+  std::vector<Path> images;  ///< Sorted.
+  Index other_files = 0;
+};
+
+/// The PNG and JPEG files in a folder and below it. Hidden files and folders are passed over.
+FolderListing list_images(const Path& folder);
+
+bool is_hidden(const Path& path);
+bool is_image_name(const Path& path);
+
+}  // namespace bifolio::support
