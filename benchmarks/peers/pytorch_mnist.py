@@ -1,4 +1,4 @@
-"""One epoch of the paper preset in PyTorch, to compare peak memory. Usage: pytorch_mnist.py FOLDER"""
+"""One epoch of the paper preset in PyTorch, for its peak memory. Usage: pytorch_mnist.py FOLDER"""
 
 import gzip
 import resource

@@ -15,7 +15,7 @@ constexpr std::size_t block_size = std::size_t{1} << 16;
 // zlib passes files that are not gzipped through unchanged.
 class GzipBuffer : public std::streambuf {
  public:
-  explicit GzipBuffer(const Path& path)  // NOLINT(*-member-init): the block is filled by reads.
+  explicit GzipBuffer(const Path& path)  // The block is filled by reads.
       : file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"),
               gzclose) {
     if (!file_) fail("cannot read ", path.string(), ": ", io::last_system_error());

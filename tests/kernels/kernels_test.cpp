@@ -174,7 +174,7 @@ TEST_CASE_TEMPLATE("softmax and activations", T, float, double) {
   Random random(6);
   for (Index count = 1; count < 70; ++count) {
     const Values x = random_values<double>(count, random, -8, 8);
-    const auto check = [&](auto layer, const Values& expected) {
+    const auto check = [&](const auto& layer, const Values& expected) {
       nn::Sequential<T> net({.channels = count});
       CHECK(relative_error(flat(net.add(layer).predict(x)), expected) < tolerance<T>);
     };

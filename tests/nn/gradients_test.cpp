@@ -17,7 +17,7 @@ using Relu = nn::Relu<double>;
 namespace {
 
 template <class... Layers>
-double gradient_error(Shape input, Layers... layers) {
+double gradient_error(Shape input, const Layers&... layers) {
   Net net(input, 1);
   (net.add(layers), ...);
   Random random(2);
@@ -127,7 +127,7 @@ TEST_CASE("fused layers and nested branches match finite differences") {
 
 TEST_CASE("an embedding under weighted cross-entropy matches finite differences") {
   Random random(3);
-  const auto ids = random_values<int>(4 * 9, random, 1, 20);
+  const auto ids = random_values<int>(36, random, 1, 20);
   Net net = text_network();
   net.add(nn::Softmax<double>());
   CHECK(nn::check_gradients(net, ids, std::vector{0, 2, 1, 2},

@@ -69,7 +69,7 @@ inline bool contains(const std::string& text, const std::string& part) {
 
 #define CHECK_CONTAINS(text, part)                \
   do {                                            \
-    const std::string whole_ = (text);            \
+    const std::string& whole_ = (text);           \
     INFO(whole_);                                 \
     CHECK(bifolio::test::contains(whole_, part)); \
   } while (false)

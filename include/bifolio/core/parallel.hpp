@@ -54,7 +54,7 @@ inline void run_tasks(Index tasks, int threads, TaskFunction run, const void* bo
   struct alignas(64) Cursor {
     Index next;
   };
-  std::array<Cursor, max_threads> cursors;  // NOLINT(*-member-init): only `threads` are used.
+  std::array<Cursor, max_threads> cursors;  // Only `threads` are used.
   for (int t = 0; t < threads; ++t) cursors[t].next = split(tasks, threads, t).begin;
   std::exception_ptr failure;
   Index failed_task = tasks;

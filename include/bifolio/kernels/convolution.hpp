@@ -110,7 +110,7 @@ class Convolution {
   // Gathers the wanted pixels of all samples, so that short texts still fill whole tiles.
   void multiply_leading_rows(Product<T> product, const Region& region, Index samples,
                              const Index* rows) const {
-    std::array<Link, 2 * min_rows> wanted;  // NOLINT(*-member-init): filled below.
+    std::array<Link, 2 * min_rows> wanted;  // Filled below.
     std::size_t count = 0;
     const auto flush = [&] {
       product.rows = std::span(wanted).first(count);

@@ -24,7 +24,7 @@ struct Region {
   }
 };
 
-enum class Direction { forward, backward };
+enum class Direction : std::uint8_t { forward, backward };
 
 namespace detail {
 

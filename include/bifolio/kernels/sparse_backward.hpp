@@ -104,7 +104,7 @@ class SparseBackward {
   static constexpr int max_taps = 9;  // Held in registers at once.
 
   // What to do with each list.
-  enum class Job { gather, scatter };
+  enum class Job : std::uint8_t { gather, scatter };
 
   [[nodiscard]] Range samples_of(Index group, Index samples) const {
     return {group * group_, std::min((group + 1) * group_, samples)};

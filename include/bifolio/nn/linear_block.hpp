@@ -89,7 +89,7 @@ class LinearBlock : public Operation<T> {
   }
 
   void convolve_and_pool(Forward<T>& pass, Range samples, T* maps) const {
-    std::array<Index, kernels::Convolution<T>::max_group> heights;  // NOLINT(*-member-init)
+    std::array<Index, kernels::Convolution<T>::max_group> heights;
     const bool masked = layers_.pool->masks_padding();
     for (Index n = 0; n < samples.size(); ++n) {
       heights[n] =

@@ -151,11 +151,11 @@ class OptimiserState {
     return total;
   }
 
-  double gradient_norm(std::span<const Gradient<T>> gradients, int threads) const {
+  [[nodiscard]] double gradient_norm(std::span<const Gradient<T>> gradients, int threads) const {
     std::vector<double> sums(pieces_.size());
     parallel_for(std::ssize(pieces_), threads, [&](Index task, int) {
-      const auto [p, part] = pieces_[task];
-      const T* const g = gradients[p].values.data();
+      const Range part = pieces_[task].values;
+      const T* const g = gradients[pieces_[task].parameter].values.data();
       double sum = 0;  // In double: an exploding gradient's squares overflow a float.
       BIFOLIO_SIMD_LOOP(reduction(+ : sum))
       for (Index i = part.begin; i < part.end; ++i) sum += static_cast<double>(g[i]) * g[i];
