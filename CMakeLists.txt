@@ -53,8 +53,6 @@ if(BIFOLIO_EXAMPLES OR BIFOLIO_TESTS OR BIFOLIO_BENCHMARKS)
     # GCC 12 reports these falsely inside std::string and std::vector.
     target_compile_options(bifolio_program INTERFACE -Wno-restrict -Wno-maybe-uninitialized)
   endif()
-endif()
-if(BIFOLIO_EXAMPLES OR BIFOLIO_TESTS)
   add_subdirectory(examples)
 endif()
 if(BIFOLIO_TESTS)

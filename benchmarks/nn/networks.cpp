@@ -1,13 +1,13 @@
 // Training, batch prediction and one-sample latency of four networks.
 // benchmarks/peers/networks.py defines the same networks and data for the peers.
-#include <benchmark/benchmark.h>
-
 #include <bifolio/models/colour_cnn.hpp>
 #include <bifolio/nn.hpp>
 #include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
+
+#include "setup.hpp"
 
 namespace {
 
@@ -121,14 +121,10 @@ void predict(benchmark::State& state, const Workload& workload, Index batch) {
   for (const Workload& workload :
        {Workload{"colour-cnn", colour_cnn, 64, 0}, Workload{"title-cnn", title_cnn, 128, 50'000},
         Workload{"kim-cnn", kim_cnn, 50, 20'000}, Workload{"plain-cnn", plain_cnn, 64, 0}}) {
-    const auto add = [&](const std::string& kind, auto function, auto... arguments) {
-      benchmark::RegisterBenchmark((kind + workload.name).c_str(), function, workload, arguments...)
-          ->UseRealTime()
-          ->Unit(benchmark::kMicrosecond);
-    };
-    add("train/", train);
-    add("infer/", predict, workload.batch);
-    add("latency/", predict, Index{1});
+    const std::string name = workload.name;
+    bench::add("train/" + name, train, workload);
+    bench::add("infer/" + name, predict, workload, workload.batch);
+    bench::add("latency/" + name, predict, workload, Index{1});
   }
   return true;
 }();

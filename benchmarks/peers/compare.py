@@ -33,6 +33,12 @@ ROWS = [
     Row(f"{kind}/{network}-cnn", "samples/s", peers)
     for kind, peers in {"train": [PYTORCH], "infer": [PYTORCH, ONNX], "latency": [ONNX]}.items()
     for network in ("colour", "title", "kim", "plain")
+] + [
+    Row("segment", "bytes/s", [("numpy", "words")]),
+    Row("skipgram", "words/s", [("numpy", "words")], turns=1),
+    Row("skipgram-20d", "words/s", [("numpy", "words")], turns=1),
+    Row("skipgram-300d", "words/s", [("numpy", "words")], turns=1),
+    Row("classify", "records/s", [("pytorch", "paper_classifier")], turns=3),
 ]
 
 
@@ -72,14 +78,18 @@ def our_rate(program: str, name: str) -> float:
     output = subprocess.run(command, check=True, capture_output=True, env=variables).stdout
     [result] = json.loads(output)["benchmarks"]
     if result.get("error_occurred"):
-        sys.exit(f"{name}: {result['error_message']}")
+        raise RuntimeError(result["error_message"])
     return float(result["items_per_second"])
 
 
 def compare(program: str, row: Row) -> str:
+    try:
+        first_rate = our_rate(program, row.name)
+    except RuntimeError as error:
+        return f"| {row.name:<18} | | | | | not run: {error} |"
     peers = [Peer(environment, module, row.name) for environment, module in row.peers]
     best = max(peers, key=lambda peer: peer.first_rate)
-    turns = [(our_rate(program, row.name), best.first_rate)]
+    turns = [(first_rate, best.first_rate)]
     for _ in range(row.turns - 1):
         peer_rate = best.rate()
         turns.append((our_rate(program, row.name), peer_rate))

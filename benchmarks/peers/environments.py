@@ -37,6 +37,7 @@ def variables() -> dict[str, str]:
     kept = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
     return kept | {
         "OMP_NUM_THREADS": str(THREADS),
+        "OPENBLAS_NUM_THREADS": str(THREADS),
         "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
         "MALLOC_TRIM_THRESHOLD_": str(1 << 32),
     }

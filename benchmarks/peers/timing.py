@@ -4,7 +4,9 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
+DATA = Path(os.environ.get("BIFOLIO_DATA", "../shared/data"))
 THREADS = int(os.environ.get("OMP_NUM_THREADS", "2"))
 SECONDS = 0.7  # The least that one measurement takes.
 SETTLE = 0.3  # Idle worker threads spin for a while before they sleep.

@@ -1,9 +1,14 @@
 #include "cli/common.hpp"
 
 #include <filesystem>
+#include <iostream>
 #include <set>
 
 namespace bifolio::cli {
+
+void report_skipped(const support::TableReader& table) {
+  for (const std::string& sentence : table.skipped()) std::cerr << sentence << '\n';
+}
 
 void check_outputs(const std::vector<Path>& outputs, const std::vector<Path>& inputs) {
   std::set<Path> seen;

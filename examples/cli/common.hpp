@@ -3,7 +3,10 @@
 
 #include <bifolio/io/files.hpp>
 #include <cstdint>
+#include <string>
 #include <vector>
+
+#include "support/table_reader.hpp"
 
 namespace bifolio::cli {
 
@@ -14,8 +17,22 @@ inline constexpr std::size_t max_model_bytes = std::size_t{1} << 35;
 struct CommonArguments {
   int threads = 0;
   std::uint64_t seed = 0;
-  Path report;  ///< Empty for none.
+  std::string encoding;  ///< Empty for UTF-8.
+  Path report;           ///< Empty for none.
 };
+
+struct TableArguments : CommonArguments {
+  Path table;
+  std::string quoting;
+  std::string decimal;
+
+  [[nodiscard]] support::TableReader open(const std::vector<std::string>& columns) const {
+    return {table, columns, {encoding, quoting, decimal}};
+  }
+};
+
+/// Says on standard error which rows were left out.
+void report_skipped(const support::TableReader& table);
 
 /// Throws, before any long work, if an output cannot be written, or would replace an input or
 /// another output. Empty paths are passed over.

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <span>
 
+#include "cli/model_loading.hpp"
 #include "support/csv_output.hpp"
 #include "support/format.hpp"
 #include "support/image_file.hpp"
@@ -17,10 +18,6 @@ namespace {
 
 using namespace support;
 using models::ImageClassifier;
-
-ImageClassifier load_model(const Path& path) {
-  return parse_file(path, max_model_bytes, io::load_from_memory<ImageClassifier>);
-}
 
 Rows layer_table(const nn::Sequential<float>& net) {
   Rows rows{{"layer", "kind", "output", "parameters"}};
@@ -136,7 +133,7 @@ void train_images(const ImagesArguments& arguments) {
 
 void evaluate_images(const ImagesArguments& arguments) {
   check_outputs({arguments.report}, {arguments.model});
-  const ImageClassifier model = load_model(arguments.model);
+  const ImageClassifier model = load_model<ImageClassifier>(arguments.model);
   const ImageSet set = read_image_set(
       arguments.data, {Part::test, model.network().input_shape().extent(), arguments.threads});
   check_outputs({arguments.report}, set.sources);
@@ -161,7 +158,7 @@ void evaluate_images(const ImagesArguments& arguments) {
 }
 
 void predict_images(const ImagesArguments& arguments) {
-  const ImageClassifier model = load_model(arguments.model);
+  const ImageClassifier model = load_model<ImageClassifier>(arguments.model);
   std::vector<Path> files;
   for (const Path& path : arguments.files) {
     const std::vector<Path> found =

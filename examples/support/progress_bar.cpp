@@ -32,8 +32,9 @@ void ProgressBar::update(std::string_view label, std::ptrdiff_t done, std::ptrdi
   last_shown_ = now;
   done = std::min(done, total);
   const double rate = static_cast<double>(done) / Seconds(now - start_).count();
-  const std::string status = concat(100 * done / total, "%, ", grouped(rate), " ", unit_, "/s, ",
-                                    duration(static_cast<double>(total - done) / rate), " left");
+  const std::string status =
+      concat(100 * done / total, "%, ", grouped(rate), unit_.empty() ? "" : " ", unit_, "/s, ",
+             duration(static_cast<double>(total - done) / rate), " left");
   if (!on_terminal_) {
     std::cerr << concat(label, ": ", status, "\n");
     return;
@@ -44,6 +45,15 @@ void ProgressBar::update(std::string_view label, std::ptrdiff_t done, std::ptrdi
   bar.resize(cells, '.');
   std::cerr << "\r" + concat(label, " [", bar, "] ", status).substr(0, width) + "\x1b[K";
   drawn_ = true;
+}
+
+void ProgressBar::update_stage(std::string_view stage, std::ptrdiff_t done, std::ptrdiff_t total) {
+  if (std::exchange(stage_done_, done) > done || stage != stage_) {
+    stage_ = stage;
+    start_ = Clock::now();
+    return;
+  }
+  update(stage, done, total);
 }
 
 void ProgressBar::print(std::string_view line) {

@@ -18,6 +18,9 @@ class ProgressBar {
 
   void update(std::string_view label, std::ptrdiff_t done, std::ptrdiff_t total);
 
+  /// For work in stages, each with a count of its own. The rate starts afresh with each stage.
+  void update_stage(std::string_view stage, std::ptrdiff_t done, std::ptrdiff_t total);
+
   /// Prints a line that stays, above the bar.
   void print(std::string_view line);
 
@@ -28,6 +31,8 @@ class ProgressBar {
   using Clock = std::chrono::steady_clock;
 
   std::string unit_;
+  std::string stage_;
+  std::ptrdiff_t stage_done_ = 0;
   bool on_terminal_;
   bool drawn_ = false;
   Clock::time_point start_ = Clock::now();

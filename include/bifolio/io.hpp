@@ -3,3 +3,4 @@
 
 #include "bifolio/io/idx.hpp"
 #include "bifolio/io/model_file.hpp"
+#include "bifolio/io/word2vec.hpp"

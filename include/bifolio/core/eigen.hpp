@@ -1,4 +1,4 @@
-// The one place that includes Eigen, and the matrix and buffer types built on it.
+// The one place that includes Eigen, and the matrix types built on it.
 #pragma once
 
 // GCC 12 and 13 wrongly report the placeholder operands of their own AVX-512 intrinsics.
@@ -12,7 +12,7 @@
 #pragma GCC diagnostic pop
 #endif
 
-#include <vector>
+#include "bifolio/core/buffer.hpp"
 
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "bifolio needs Eigen 3.4 or later");
 
@@ -27,10 +27,6 @@ template <class T>
 using MatrixView = Eigen::Map<Matrix<T>>;
 template <class T>
 using ConstMatrixView = Eigen::Map<const Matrix<T>>;
-
-/// Storage aligned for the widest vector of this build.
-template <class T>
-using Buffer = std::vector<T, Eigen::aligned_allocator<T>>;
 
 constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }

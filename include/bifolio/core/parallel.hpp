@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <exception>
+#include <vector>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -114,6 +115,20 @@ void parallel_ranges(Index count, Index cycles, int threads, const Body& body) {
   threads = threads_for(count * cycles, threads);
   const Index parts = std::min<Index>(count, threads == 1 ? 1 : 4 * threads);
   parallel_for(parts, threads, [&](Index part, int) { body(split(count, parts, part)); });
+}
+
+/// Calls take(make(range)) for consecutive ranges of at most `step` items. `make` runs on all
+/// threads, and `take` on this one, in order. Only a few results are held at a time.
+template <class Make, class Take>
+void parallel_in_order(Index count, Index step, int threads, const Make& make, const Take& take) {
+  std::vector<decltype(make(Range()))> results;
+  for (Index first = 0; first < count; first += std::ssize(results) * step) {
+    results.resize(std::min(ceil_div(count - first, step), Index{8} * threads));
+    parallel_for(std::ssize(results), threads, [&](Index task, int) {
+      results[task] = make(Range{first + task * step, std::min(first + (task + 1) * step, count)});
+    });
+    for (auto& result : results) take(result);
+  }
 }
 
 }  // namespace bifolio

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bifolio/io/architecture.hpp"
-#include "bifolio/io/files.hpp"
+#include "bifolio/io/file_bytes.hpp"
 
 namespace bifolio::io {
 
@@ -22,6 +22,11 @@ class ModelWriter : public TensorWriter {
 
   void set(const std::string& key, const Json& value) {
     set_metadata("bifolio." + key, with_json_errors(key, [&] { return value.dump(); }));
+  }
+
+  template <class Values>
+  void add_list(const std::string& name, const Values& values) {
+    add<typename Values::value_type>(name, {std::ssize(values)}, values);
   }
 
   /// `prefix` tells apart several networks in one file.
@@ -67,6 +72,12 @@ class ModelReader : public TensorReader {
       }
       return result;
     });
+  }
+
+  /// The values of a tensor with one axis.
+  template <class T>
+  [[nodiscard]] std::vector<T> list(const std::string& name) const {
+    return values<T>(name, {tensor(name).shape.empty() ? 0 : tensor(name).shape[0]});
   }
 
   template <class T>
@@ -127,8 +138,9 @@ Model load_from_memory(std::string_view bytes, const Extra&... extra) {
 
 template <class Model = nn::Sequential<float>, class... Extra>
 Model load(const Path& path, const Extra&... extra) {
-  const std::string bytes = read_file(path);
-  return with_context(path.string(), [&] { return load_from_memory<Model>(bytes, extra...); });
+  const FileBytes bytes(path);
+  return with_context(path.string(),
+                      [&] { return load_from_memory<Model>(bytes.view(), extra...); });
 }
 
 }  // namespace bifolio::io

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "bifolio/core/eigen.hpp"
 #include "bifolio/core/simd_loop.hpp"
@@ -89,6 +90,11 @@ struct Vector {
   /// max(a, 0), keeping NaN.
   friend Vector relu(Vector a) { return if_less(a, zero(), zero(), a); }
 
+  /// Unspecified for NaN.
+  friend Vector clamp(Vector a, Vector low, Vector high) {
+    return {Eigen::internal::pmin(Eigen::internal::pmax(a.packet, low.packet), high.packet)};
+  }
+
   friend Vector abs(Vector a) { return {Eigen::internal::pabs(a.packet)}; }
   friend Vector sqrt(Vector a) { return {Eigen::internal::psqrt(a.packet)}; }
 
@@ -97,6 +103,14 @@ struct Vector {
       return {Eigen::internal::pexp(a.packet)};
     } else {
       return a.each_lane([](T x) { return std::exp(x); });
+    }
+  }
+
+  friend Vector log(Vector a) {
+    if constexpr (Traits::HasLog != 0) {
+      return {Eigen::internal::plog(a.packet)};
+    } else {
+      return a.each_lane([](T x) { return std::log(x); });
     }
   }
 
@@ -109,6 +123,23 @@ struct Vector {
   }
 
   [[nodiscard]] T sum() const { return Eigen::internal::predux(packet); }
+
+  /// to[i] = vectors[i].sum(), for fewer shuffles. Up to one vector past them is overwritten.
+  template <std::size_t Count>
+  [[gnu::always_inline]] static void store_sums(std::array<Vector, Count> vectors, T* to) {
+    // Each pass adds neighbouring lanes, and so packs two vectors into one.
+    std::size_t count = Count;
+    BIFOLIO_UNROLL
+    for (Index lanes = size; lanes > 1; lanes /= 2, count = (count + 1) / 2) {
+      BIFOLIO_UNROLL
+      for (std::size_t i = 0; i < Count; i += 2) {
+        if (i >= count) continue;
+        const Vector second = vectors[std::min(i + 1, count - 1)];
+        vectors[i / 2] = add_neighbours(vectors[i], second, std::make_index_sequence<size>());
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) vectors[i].store(to + i * size);
+  }
 
   /// Transposes a block of size × size values. Rows of `from` past `from_rows` count as zero, and
   /// only the first `to_rows` rows of the result are stored.
@@ -130,6 +161,16 @@ struct Vector {
   static constexpr bool has_masks =
       vector_registers == 32 && Eigen::internal::unpacket_traits<Packet>::masked_store_available;
 
+  template <std::size_t... Lane>
+  static Vector add_neighbours(Vector a, Vector b, std::index_sequence<Lane...>) {
+    if constexpr (size == 1) {
+      return a;
+    } else {
+      return Vector{__builtin_shufflevector(a.packet, b.packet, (2 * Lane)...)} +
+             Vector{__builtin_shufflevector(a.packet, b.packet, (2 * Lane + 1)...)};
+    }
+  }
+
   static auto first_lanes(Index count) {
     using Mask = typename Eigen::internal::unpacket_traits<Packet>::mask_t;
     return static_cast<Mask>((1U << count) - 1);
@@ -145,6 +186,13 @@ struct Vector {
 };
 
 #pragma GCC diagnostic pop
+
+/// Starts loading values that will be needed soon. It must be inlined: GCC deletes calls to a
+/// function that does nothing but prefetch.
+template <class T>
+[[gnu::always_inline]] inline void prefetch(const T* values, Index count) {
+  for (Index i = 0; i < count; i += 64 / sizeof(T)) __builtin_prefetch(values + i, 1);
+}
 
 /// A whole vector's place in an array.
 template <class T>

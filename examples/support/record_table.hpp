@@ -1,0 +1,37 @@
+// Library records from a table.
+#pragma once
+
+#include <bifolio/models/record_classifier.hpp>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "support/table_reader.hpp"
+
+namespace bifolio::support {
+
+struct LabelledRecords {
+  models::TextTable texts;
+  models::TextTable labels;
+  models::TextTable context;
+};
+
+/// Reads up to `most` labelled rows. Rows with no usable label are counted in the reader as
+/// skipped.
+LabelledRecords read_labelled(TableReader& table, const models::RecordColumns& columns,
+                              const std::vector<std::string>& context = {},
+                              Index most = std::numeric_limits<Index>::max());
+
+/// All the labelled rows of a file.
+LabelledRecords read_labelled(const Path& path, const models::RecordColumns& columns,
+                              const std::vector<std::string>& context = {});
+
+std::vector<std::string_view> cells_at(const Row& row, const std::vector<Index>& places);
+
+inline std::vector<std::string> joined(std::vector<std::string> first,
+                                       const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace bifolio::support

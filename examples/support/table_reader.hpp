@@ -1,0 +1,75 @@
+// The one reader of tables. It streams, so a table of any length takes little memory.
+// docs/tables.md lists the forms that it accepts.
+#pragma once
+
+#include <bifolio/core/eigen.hpp>
+#include <istream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/cell_splitter.hpp"
+#include "support/input_file.hpp"
+
+namespace bifolio::support {
+
+struct TableOptions {
+  std::string encoding{};  ///< Empty for UTF-8.
+  std::string quoting{};   ///< "yes", "no", or empty to go by the separator.
+  std::string decimal{};   ///< "point", "comma", or empty to go by the column.
+};
+
+class TableReader {
+ public:
+  /// The header is the first row that holds all the `wanted` column names.
+  TableReader(const Path& path, const std::vector<std::string>& wanted,
+              const TableOptions& options = {});
+  TableReader(std::unique_ptr<std::istream> utf8, std::string name,
+              const std::vector<std::string>& wanted, const TableOptions& options = {});
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Row& header() const { return header_; }
+  [[nodiscard]] char separator() const { return dialect_.separator; }
+  /// Where some of the wanted columns are.
+  [[nodiscard]] std::vector<Index> places(const std::vector<std::string>& names) const;
+
+  /// Reads the next row that is not empty, with as many cells as the header. False at the end.
+  bool next(Row& row);
+  /// Up to `most` rows, or fewer if they are large. Empty at the end.
+  std::vector<Row> next_rows(Index most);
+  /// Of the row that was read last, from 1.
+  [[nodiscard]] Index line() const { return line_; }
+
+  /// Counts the last row as left out.
+  void skip(const std::string& reason) { skip(reason, line_); }
+  void skip(const std::string& reason, Index line);
+  /// A sentence for each reason that rows were left out for.
+  [[nodiscard]] std::vector<std::string> skipped() const;
+  [[nodiscard]] Index skipped_rows() const;
+
+ private:
+  struct Skipped {
+    std::string reason;
+    Index rows;
+    Index first_line;
+  };
+
+  void fill(std::size_t bytes);
+  void advance(std::size_t bytes);
+  void find_header(const std::vector<std::string>& wanted, const TableOptions& options);
+  void drop_unused_columns();
+  bool read_row(Row& row);
+
+  std::unique_ptr<std::istream> in_;
+  std::string name_;
+  std::string buffer_;
+  std::string_view unread_;
+  Dialect dialect_;
+  Row header_;
+  Index line_ = 0;
+  Index next_line_ = 1;
+  std::vector<Skipped> skipped_;
+};
+
+}  // namespace bifolio::support

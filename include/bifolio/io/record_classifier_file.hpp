@@ -1,0 +1,128 @@
+// A record classifier's file: lexicon, vocabulary, networks, linear weights, classes and
+// thresholds.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bifolio/io/model_file.hpp"
+#include "bifolio/io/word_list_tensors.hpp"
+#include "bifolio/models/record_classifier.hpp"
+
+namespace bifolio::io {
+
+template <>
+struct Format<models::RecordClassifier> {
+  static constexpr const char* kind = "record-classifier";
+
+  static void write(const models::RecordClassifier& model, ModelWriter& file) {
+    const auto& parts = model.parts();
+    file.set("fields", parts.fields);
+    file.set("classes", parts.tree.paths());
+    file.set("thresholds", parts.thresholds);
+    file.set("columns", {{"texts", parts.columns.texts},
+                         {"labels", parts.columns.labels},
+                         {"clc", parts.columns.clc}});
+    write_lexicon(parts.tokeniser.lexicon(), file);
+    std::visit([&](const auto& scorer) { write_scorer(scorer, file); }, parts.scorer);
+  }
+
+  static models::RecordClassifier read(const ModelReader& file) {
+    file.require_kind(kind);
+    models::ClassTree tree(file.get("classes").get<std::vector<models::ClassTree::Path>>());
+    const Json columns = file.get("columns");
+    using Scorer = decltype(models::RecordClassifier::Parts::scorer);
+    Scorer scorer =
+        file.get("preset") == "paper" ? Scorer(read_paper(file, tree)) : Scorer(read_joint(file));
+    models::Tokeniser tokeniser(read_lexicon(file));
+    models::RecordColumns names{columns.at("texts").get<std::vector<std::string>>(),
+                                columns.at("labels").get<std::vector<std::string>>(),
+                                columns.at("clc").get<bool>()};
+    auto thresholds = file.get("thresholds").get<std::vector<double>>();
+    return models::RecordClassifier({json_count(file.get("fields")), std::move(tree),
+                                     std::move(tokeniser), std::move(scorer), std::move(thresholds),
+                                     std::move(names)});
+  }
+
+ private:
+  static void write_lexicon(const text::Lexicon& lexicon, ModelWriter& file) {
+    std::vector<double> counts;
+    std::vector<char> whole;
+    for (Index i = 0; i < lexicon.size(); ++i) {
+      counts.push_back(static_cast<double>(lexicon[i].count));
+      whole.push_back(lexicon[i].whole ? 1 : 0);
+    }
+    add_words(file, "lexicon", lexicon.words());
+    file.add_list("lexicon.counts", counts);
+    file.add_list("lexicon.whole", whole);
+  }
+
+  static text::Lexicon read_lexicon(const ModelReader& file) {
+    const std::vector<std::string_view> words = read_words(file, "lexicon");
+    const auto counts = file.values<double>("lexicon.counts", {std::ssize(words)});
+    const auto whole = file.values<char>("lexicon.whole", {std::ssize(words)});
+    text::Lexicon lexicon;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      lexicon.add(
+          {words[i], static_cast<Index>(std::clamp(counts[i], -1.0, 0x1p60)), whole[i] != 0});
+    }
+    return lexicon;
+  }
+
+  static void write_scorer(const models::JointScorer& scorer, ModelWriter& file) {
+    file.set("preset", "default");
+    add_words(file, "vocabulary", scorer.vocabulary.list());
+    file.add_network(scorer.network);
+    file.add_list("ngrams.buckets", scorer.features.buckets());
+    file.add_list("ngrams.weights", scorer.features.weights());
+    file.add_list("linear.starts", scorer.linear.starts);
+    file.add_list("linear.nodes", scorer.linear.nodes);
+    file.add_list("linear.weights", scorer.linear.weights);
+    file.add_list("linear.biases", scorer.linear.biases);
+    file.add_list("log_counts", scorer.log_counts);
+    file.add_list("blend", std::vector(scorer.blend.begin(), scorer.blend.end()));
+  }
+
+  static models::JointScorer read_joint(const ModelReader& file) {
+    const auto blend = file.list<double>("blend");
+    models::NgramFeatures features(file.list<std::int32_t>("ngrams.buckets"),
+                                   file.list<float>("ngrams.weights"));
+    models::LinearPath linear;
+    linear.starts = file.list<std::int32_t>("linear.starts");
+    linear.nodes = file.list<std::int32_t>("linear.nodes");
+    linear.weights = file.list<float>("linear.weights");
+    linear.biases = file.list<float>("linear.biases");
+    auto network = file.network(LayerRegistry<float>());
+    auto log_counts = file.list<float>("log_counts");
+    return {read_vocabulary(file, "vocabulary"),
+            std::move(network),
+            std::move(features),
+            std::move(linear),
+            std::move(log_counts),
+            Eigen::Map<const Eigen::VectorXd>(blend.data(), std::ssize(blend))};
+  }
+
+  static void write_scorer(const models::PaperScorer& scorer, ModelWriter& file) {
+    file.set("preset", "paper");
+    add_words(file, "vocabulary", scorer.vocabulary.list());
+    file.add_network(scorer.top);
+    for (std::size_t t = 0; t < scorer.within.size(); ++t) {
+      if (const auto& net = scorer.within[t]) file.add_network(*net, concat("within.", t, "."));
+    }
+  }
+
+  static models::PaperScorer read_paper(const ModelReader& file, const models::ClassTree& tree) {
+    const LayerRegistry<float> registry;
+    auto top = file.network(registry);
+    models::PaperScorer scorer{read_vocabulary(file, "vocabulary"), std::move(top), {}};
+    for (Index t = 0; t < tree.nodes_at(0).end; ++t) {
+      auto& net = scorer.within.emplace_back();
+      if (tree.leaves_under(t).size() > 1) net = file.network(registry, concat("within.", t, "."));
+    }
+    return scorer;
+  }
+};
+
+}  // namespace bifolio::io

@@ -1,0 +1,45 @@
+// A sparse linear score for every node of the class tree: score[node] = bias[node] + w[node] · x.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bifolio/models/records/ngram_features.hpp"
+
+namespace bifolio::models {
+
+/// Feature f's weights are at starts[f] … starts[f + 1] − 1, in rising order of node.
+struct LinearPath {
+  std::vector<std::int32_t> starts;
+  std::vector<std::int32_t> nodes;
+  std::vector<float> weights;
+  std::vector<float> biases;
+
+  void score(std::span<const Feature> features, float* scores) const {
+    std::ranges::copy(biases, scores);
+    for (const auto [id, value] : features) {
+      for (std::int32_t k = starts[id]; k < starts[id + 1]; ++k)
+        scores[nodes[k]] += value * weights[k];
+    }
+  }
+
+  [[nodiscard]] float weight(std::int32_t feature, Index node) const {
+    const auto end = nodes.begin() + starts[feature + 1];
+    const auto found = std::lower_bound(nodes.begin() + starts[feature], end, node);
+    return found != end && *found == node ? weights[found - nodes.begin()] : 0;
+  }
+
+  void check(Index features, Index node_count) const {
+    const bool fits = std::ssize(starts) == features + 1 && std::ssize(biases) == node_count &&
+                      starts.front() == 0 && starts.back() == std::ssize(nodes) &&
+                      nodes.size() == weights.size() && std::ranges::is_sorted(starts);
+    const Eigen::Map<const Eigen::ArrayXi> all(nodes.data(), std::ssize(nodes));
+    if (!fits || (all.size() > 0 && (all.minCoeff() < 0 || all.maxCoeff() >= node_count))) {
+      fail("the linear weights do not fit the features and the classes");
+    }
+  }
+};
+
+}  // namespace bifolio::models

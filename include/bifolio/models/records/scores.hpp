@@ -1,0 +1,56 @@
+// What the two presets have in common: from a record's words to the probabilities of its classes.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bifolio/models/records/class_tree.hpp"
+#include "bifolio/models/records/tokeniser.hpp"
+
+namespace bifolio::models {
+
+struct Candidate {
+  std::int32_t leaf;
+  float probability;
+};
+
+/// What a scorer makes of one record.
+struct Scores {
+  std::vector<Candidate> candidates;  ///< The answer first, then the others by probability.
+  std::vector<std::string> words;     ///< Those that did most for the answer.
+  bool has_evidence = true;           ///< False if nothing in the record was seen in training.
+
+  /// The probability of the answer's ancestor at a level: the sum over the candidates under it.
+  [[nodiscard]] double confidence(const ClassTree& tree, Index level) const {
+    double sum = 0;
+    for (const auto [leaf, probability] : candidates) {
+      if (tree.ancestor(leaf, level) == tree.ancestor(candidates[0].leaf, level))
+        sum += probability;
+    }
+    return std::min(sum, 1.0);
+  }
+
+  void sort(std::size_t from = 0) {
+    std::ranges::sort(candidates.begin() + from, candidates.end(), {},
+                      [](Candidate c) { return std::pair(-c.probability, c.leaf); });
+  }
+
+  /// Keeps up to three distinct words whose credit is above zero.
+  void credit(std::span<const Word> record, std::span<const float> credits) {
+    std::vector<std::pair<float, std::string_view>> ranked;
+    for (std::size_t w = 0; w < record.size(); ++w) {
+      if (credits[w] > 0) ranked.emplace_back(-credits[w], record[w].text);
+    }
+    std::ranges::sort(ranked);
+    for (const auto& [credit, word] : ranked) {
+      if (words.size() < 3 && std::ranges::find(words, word) == words.end())
+        words.emplace_back(word);
+    }
+  }
+};
+
+}  // namespace bifolio::models

@@ -1,0 +1,198 @@
+// Trains the default model.
+//
+// Calibration needs answers for records that the model has not seen. So the whole pipeline, lexicon
+// and word vectors included, is first trained without a part of the records, and scores that part.
+// Small data does this for several parts. The final model is then trained afresh on everything,
+// unless the data is so large that the held-back part would add nothing.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bifolio/models/confusion.hpp"
+#include "bifolio/models/records/linear_svm.hpp"
+#include "bifolio/models/records/thresholds.hpp"
+#include "bifolio/models/records/training_job.hpp"
+
+namespace bifolio::models {
+
+/// Kim's network (2014): filters over one, two and three words, and the maximum over time.
+inline nn::Sequential<float> record_cnn(Matrix<float> vectors, Index length, Index classes,
+                                        std::uint64_t seed) {
+  nn::Branches branches;
+  for (const Index words : {1, 2, 3}) {
+    branches.add(nn::Conv2d({.filters = 128, .kernel = {words, vectors.cols()}}), nn::Relu(),
+                 nn::MaxOverTime());
+  }
+  nn::Sequential<float> net({.height = length}, seed);
+  net.add(nn::Embedding(std::move(vectors), {.padding_id = 0})).add(branches);
+  net.add(nn::Dropout(0.5)).add(nn::Dense(classes));
+  return net;
+}
+
+namespace detail {
+
+class JointTrainer {
+ public:
+  JointTrainer(TrainingJob job, ClassTree tree, std::vector<std::int32_t> leaves)
+      : job_(std::move(job)), tree_(std::move(tree)), leaves_(std::move(leaves)) {}
+
+  TrainedRecordClassifier run() {
+    constexpr Index enough_held_back = 3000;
+    constexpr Index large = 200'000;
+    const Index records = job_.texts.rows();
+    const Index parts =
+        std::max<Index>({5, std::min<Index>(records / enough_held_back, 10), records / 20'000});
+    const Index folds = std::min(parts, ceil_div(enough_held_back * parts, records));
+    const Index models = folds + (records < large ? 1 : 0);
+    std::optional<Model> model;
+    std::vector<Shortlist> lists;
+    std::vector<Index> held_back;
+    for (Index m = 0; m < models; ++m) {
+      job_.stage_prefix = concat("model ", m + 1, "/", models, ", ");
+      const Fold fold = job_.fold(parts, m < folds ? m : -1);
+      if (m < folds && records < large && (fold.held_back.empty() || fold.training.size() < 8))
+        continue;
+      model.reset();
+      model = train(fold);
+      job_.for_each_block(
+          model->tokeniser, job_.texts, fold.held_back,
+          [&](const TokenisedRows& words, Range) { return model->scorer.shortlists(tree_, words); },
+          [&](std::vector<Shortlist>& some) {
+            std::ranges::move(some, std::back_inserter(lists));
+          });
+      std::ranges::copy(fold.held_back, std::back_inserter(held_back));
+    }
+
+    const std::vector<std::int32_t> truth = pick(leaves_, held_back);
+    JointScorer& scorer = model.value().scorer;
+    scorer.blend = fit_blend(lists, truth, scorer.blend);
+    std::vector<Scores> scores;
+    for (const Shortlist& list : lists) scores.push_back(list.scores(scorer.blend));
+    auto thresholds = choose_thresholds(tree_, scores, truth, job_.options.max_error);
+    RecordClassifier classifier({job_.texts.columns(), tree_, std::move(model.value().tokeniser),
+                                 std::move(scorer), std::move(thresholds), job_.options.columns});
+    RecordEvaluation evaluation(tree_);
+    for (std::size_t n = 0; n < scores.size(); ++n)
+      evaluation.add(classifier.decide(scores[n]), job_.labels, held_back[n]);
+    return {std::move(classifier), std::move(history_), std::move(evaluation)};
+  }
+
+ private:
+  struct Model {
+    Tokeniser tokeniser;
+    JointScorer scorer;
+  };
+
+  Model train(const Fold& fold) {
+    Tokeniser tokeniser = job_.learn_tokeniser(fold.training, 3);
+    const std::vector<std::int32_t> leaves = pick(leaves_, fold.training);
+    auto [features, length] = count_ngrams(tokeniser, fold.training);
+    LinearPath linear = train_linear(tokeniser, features, fold.training, leaves);
+    const text::WordVectors vectors =
+        job_.learn_vectors(tokeniser, fold.training,
+                           {.dimensions = 64, .window = 10, .epochs = 0, .learning_rate = 0.05});
+    nn::Sequential<float> network = train_network(tokeniser, vectors, length, fold, leaves);
+
+    std::vector<float> log_counts(tree_.leaves(), 1);
+    for (const std::int32_t leaf : leaves) ++log_counts[leaf];
+    for (float& count : log_counts) count = std::log(count);
+    return {std::move(tokeniser),
+            {vectors.words(), std::move(network), std::move(features), std::move(linear),
+             std::move(log_counts), JointScorer::usual_blend(tree_.levels())}};
+  }
+
+  // Also finds the length in words that covers nineteen records in twenty.
+  [[nodiscard]] std::pair<NgramFeatures, Index> count_ngrams(const Tokeniser& tokeniser,
+                                                             std::span<const Index> rows) const {
+    std::vector<std::int32_t> counts(std::size_t{1} << bucket_bits);
+    std::vector<Index> lengths(rows.size());
+    const auto list = [&](const TokenisedRows& records, Range part) {
+      std::vector<std::uint32_t> buckets;
+      for (Index n = 0; n < records.size(); ++n) {
+        NgramFeatures::list_buckets(records[n], buckets);
+        lengths[part.begin + n] = std::ssize(records[n]);
+      }
+      return buckets;
+    };
+    job_.for_each_block(tokeniser, job_.texts, rows, list,
+                        [&](const std::vector<std::uint32_t>& buckets) {
+                          for (const std::uint32_t bucket : buckets) ++counts[bucket];
+                        });
+    const auto usual = lengths.begin() + std::ssize(lengths) * 19 / 20;
+    std::ranges::nth_element(lengths, usual);
+    return {NgramFeatures::from_counts(counts, std::ssize(rows)),
+            std::clamp<Index>(*usual, 8, 128)};
+  }
+
+  [[nodiscard]] LinearPath train_linear(const Tokeniser& tokeniser, const NgramFeatures& features,
+                                        std::span<const Index> rows,
+                                        std::span<const std::int32_t> leaves) const {
+    SparseRows x;
+    const auto vectorise = [&](const TokenisedRows& records, Range) {
+      std::pair<std::vector<Feature>, std::vector<std::size_t>> block;
+      for (Index n = 0; n < records.size(); ++n) {
+        features.append(records[n], block.first);
+        block.second.push_back(block.first.size());
+      }
+      return block;
+    };
+    job_.for_each_block(tokeniser, job_.texts, rows, vectorise,
+                        [&](auto& block) { x.add_block(std::move(block.first), block.second); });
+    return SvmTrainer(x, features.size(), leaves, tree_, Random(job_.options.seed))
+        .train(job_.threads,
+               [&](Index done, Index total) { job_.report("linear path", done, total); });
+  }
+
+  nn::Sequential<float> train_network(const Tokeniser& tokeniser, const text::WordVectors& vectors,
+                                      Index length, const Fold& fold,
+                                      std::span<const std::int32_t> leaves) {
+    const Index records = std::ssize(fold.training);
+    const RecordTrainingOptions& options = job_.options;
+    const Index usual_epochs = std::clamp<Index>(
+        std::llround(12 * std::pow(4000.0 / static_cast<double>(records), 0.28)), 2, 20);
+    nn::FitOptions<float> fit{.epochs = options.epochs > 0 ? options.epochs : usual_epochs,
+                              .batch_size = std::clamp<Index>(records / 1000, 64, 512),
+                              .seed = options.seed,
+                              .threads = job_.threads,
+                              .schedule = nn::with_warm_up(0.05, nn::linear_decay()),
+                              .on_progress = job_.network_progress("network")};
+    const bool draws_curves = history_.epochs.empty() && !fold.held_back.empty();
+    const auto held_ids = job_.encode(tokeniser, vectors.words(),
+                                      draws_curves ? fold.held_back : std::vector<Index>(), length);
+    const auto held_leaves = pick(leaves_, fold.held_back);
+    if (draws_curves) fit.validation = {{held_ids, held_leaves, "held back"}};
+    fit.augment = drop_words;
+
+    nn::Sequential<float> net =
+        record_cnn(embedding_table(vectors, 0.3F), length, tree_.leaves(), options.seed);
+    nn::History history =
+        nn::fit(net, job_.encode(tokeniser, vectors.words(), fold.training, length), leaves,
+                nn::AdamW{.learning_rate = 7e-3, .weight_decay = 0.05}, fit);
+    if (history_.epochs.empty()) history_ = std::move(history);
+    return net;
+  }
+
+  // Leaves out words at random, so that the network cannot lean on a single rare one.
+  static void drop_words(nn::Batch<float>& batch) {
+    constexpr double rate = 0.15;
+    for (Index n = 0; n < batch.inputs.rows(); ++n) {
+      float* const ids = &batch.inputs(n, 0);
+      float* const end = ids + batch.inputs.cols();
+      std::fill(std::remove_if(ids, end,
+                               [&](float id) { return id == 0 || batch.random.uniform() < rate; }),
+                end, 0);
+    }
+  }
+
+  TrainingJob job_;
+  ClassTree tree_;
+  std::vector<std::int32_t> leaves_;
+  nn::History history_;
+};
+
+}  // namespace detail
+
+}  // namespace bifolio::models

@@ -1,0 +1,154 @@
+// Trains the paper's model: a keyword lexicon, 20-dimensional skip-gram vectors, a network for the
+// top classes and one within each. A tenth of the records is held back from all of them.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "bifolio/models/confusion.hpp"
+#include "bifolio/models/records/training_job.hpp"
+
+namespace bifolio::models::detail {
+
+class PaperTrainer {
+ public:
+  explicit PaperTrainer(const TrainingJob& job)
+      : job_(job),
+        fold_(job.fold(10, 0)),
+        labelled_(ClassTree::from_labels(with_unknown(job.labels))) {}
+
+  TrainedRecordClassifier run() {
+    const ClassTree& tree = labelled_.first;
+    require_at_least("the number of distinct records", std::ssize(fold_.training), 1);
+    Tokeniser tokeniser = job_.learn_tokeniser(fold_.training, 1);
+    const text::WordVectors vectors =
+        job_.learn_vectors(tokeniser, fold_.training, {.dimensions = 20});
+    const Matrix<std::int32_t> ids = job_.encode(tokeniser, vectors.words(), fold_.training, words);
+    const Matrix<std::int32_t> held_ids =
+        job_.encode(tokeniser, vectors.words(), fold_.held_back, words);
+
+    const Index tops = tree.nodes_at(0).end;
+    nn::Sequential<float> top({.height = words}, job_.options.seed);
+    top.add(nn::Embedding(embedding_table(vectors, 1),
+                          {.padding_id = 0, .frozen = !job_.options.fine_tune}));
+    add_title_layers(top, tops);
+    const std::vector<std::int32_t> top_labels = tops_of(fold_.training);
+    const std::vector<std::int32_t> held_labels = tops_of(fold_.held_back);
+    std::vector<nn::ValidationSet> validation;
+    if (!held_labels.empty()) validation.push_back({held_ids, held_labels, "held back"});
+    nn::History history = fit(top, ids, top_labels, "top classes", validation);
+
+    PaperScorer scorer{vectors.words(), std::move(top), {}};
+    for (Index t = 0; t < tops; ++t)
+      scorer.within.push_back(train_within(scorer, t, ids, top_labels));
+    RecordClassifier model({job_.texts.columns(), tree, std::move(tokeniser), std::move(scorer),
+                            std::vector(tree.levels(), 0.9), job_.options.columns});
+    RecordEvaluation held_back = evaluate_held_back(model);
+    return {std::move(model), std::move(history), std::move(held_back)};
+  }
+
+ private:
+  static constexpr Index words = 20;
+  static constexpr Index min_records = 100;
+
+  // Top classes with too few records become one class, which always goes to a person.
+  static TextTable with_unknown(const TextTable& labels) {
+    std::map<std::string_view, Index> counts;
+    for (Index row = 0; row < labels.rows(); ++row) ++counts[labels(row, 0)];
+    const auto large = std::ranges::count_if(
+        counts, [](const auto& entry) { return entry.second >= min_records; });
+    if (large == 0 || counts.size() == 1) {
+      fail("the paper preset needs two top classes, one of them with at least ", min_records,
+           " records; use the default preset");
+    }
+    TextTable merged(labels.columns());
+    std::vector<std::string_view> cells(labels.columns());
+    for (Index row = 0; row < labels.rows(); ++row) {
+      const bool rare = counts[labels(row, 0)] < min_records && !labels(row, 0).empty();
+      for (Index level = 0; level < labels.columns(); ++level)
+        cells[level] = rare ? unknown_class : labels(row, level);
+      merged.add_row(cells);
+    }
+    return merged;
+  }
+
+  [[nodiscard]] std::vector<std::int32_t> tops_of(std::span<const Index> rows) const {
+    std::vector<std::int32_t> tops = pick(labelled_.second, rows);
+    for (std::int32_t& leaf : tops)
+      leaf = static_cast<std::int32_t>(labelled_.first.ancestor(leaf, 0));
+    return tops;
+  }
+
+  // Every record once, and the records of smaller classes again until each class has the mean size.
+  [[nodiscard]] std::vector<Index> balanced(std::span<const std::int32_t> labels,
+                                            Index classes) const {
+    std::vector<std::vector<Index>> members(classes);
+    for (Index n = 0; n < std::ssize(labels); ++n) members[labels[n]].push_back(n);
+    const Index least = job_.options.balance ? std::ssize(labels) / classes : 0;
+    std::vector<Index> order;
+    for (const std::vector<Index>& own : members) {
+      for (Index i = 0; !own.empty() && i < std::max(least, std::ssize(own)); ++i)
+        order.push_back(own[i % own.size()]);
+    }
+    return order;
+  }
+
+  nn::History fit(nn::Sequential<float>& net, const DataView& inputs,
+                  const std::vector<std::int32_t>& labels, const std::string& stage,
+                  const std::vector<nn::ValidationSet>& validation = {}) const {
+    const std::vector<Index> order = balanced(labels, net.output_shape().size());
+    const Index usual_epochs = std::clamp<Index>(3'000'000 / std::ssize(fold_.training), 3, 15);
+    return nn::fit(net, inputs.select(order), DataView(labels).select(order), nn::Adam(),
+                   {.epochs = job_.options.epochs > 0 ? job_.options.epochs : usual_epochs,
+                    .seed = job_.options.seed,
+                    .threads = job_.threads,
+                    .validation = validation,
+                    .on_progress = job_.network_progress(stage)});
+  }
+
+  [[nodiscard]] std::optional<nn::Sequential<float>> train_within(
+      const PaperScorer& scorer, Index top, const Matrix<std::int32_t>& ids,
+      const std::vector<std::int32_t>& top_labels) const {
+    const Range leaves = labelled_.first.leaves_under(top);
+    if (leaves.size() == 1) return std::nullopt;
+    std::vector<Index> own;
+    std::vector<std::int32_t> labels;
+    for (Index n = 0; n < ids.rows(); ++n) {
+      if (top_labels[n] != top) continue;
+      own.push_back(n);
+      labels.push_back(
+          static_cast<std::int32_t>(labelled_.second[fold_.training[n]] - leaves.begin));
+    }
+    nn::Sequential<float> net(scorer.top.layers()[0].output_shape(), job_.options.seed + 1 + top);
+    add_title_layers(net, leaves.size());
+    if (!own.empty()) {
+      fit(net, scorer.look_up(ids(own, Eigen::seqN(0, words))), labels,
+          "within " + labelled_.first.paths()[leaves.begin][0]);
+    }
+    return net;
+  }
+
+  [[nodiscard]] RecordEvaluation evaluate_held_back(const RecordClassifier& model) const {
+    const auto& parts = model.parts();
+    RecordEvaluation evaluation(parts.tree);
+    auto row = fold_.held_back.begin();
+    job_.for_each_block(
+        parts.tokeniser, job_.texts, fold_.held_back,
+        [&](const TokenisedRows& records, Range) {
+          return std::get<PaperScorer>(parts.scorer).score(parts.tree, records, false);
+        },
+        [&](const std::vector<Scores>& some) {
+          for (const Scores& scores : some)
+            evaluation.add(model.decide(scores), job_.labels, *row++);
+        });
+    return evaluation;
+  }
+
+  const TrainingJob& job_;
+  Fold fold_;
+  std::pair<ClassTree, std::vector<std::int32_t>> labelled_;
+};
+
+}  // namespace bifolio::models::detail

@@ -1,0 +1,203 @@
+// What training a record classifier takes, and the steps that both presets share.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bifolio/models/preset.hpp"
+#include "bifolio/models/record_classifier.hpp"
+#include "bifolio/nn/fit.hpp"
+#include "bifolio/text/skip_gram.hpp"
+
+namespace bifolio::models {
+
+struct RecordTrainingOptions {
+  Preset preset = Preset::best;
+  /// The share of accepted answers that may be wrong. The paper preset accepts at 0.9 instead.
+  double max_error = 0.05;
+  const text::Lexicon* dictionary = nullptr;  ///< For Chinese. It is copied into the model.
+  /// The text columns that list keywords, for the lexicon. By default they are found by their look.
+  std::optional<std::vector<Index>> keyword_columns{};
+  const TextTable* context = nullptr;     ///< More text of each record, for the word vectors only.
+  const TextTable* unlabelled = nullptr;  ///< Any other text, for the word vectors only.
+  Index epochs = 0;                       ///< 0 chooses by the number of records.
+  bool fine_tune = false;                 ///< Paper preset: train the word vectors too.
+  bool balance = true;                    ///< Paper preset: repeat the records of small classes.
+  RecordColumns columns{};
+  std::uint64_t seed = 0;
+  int threads = 0;  ///< 0 for all. It does not change the result.
+  /// Return false to cancel; training then throws.
+  std::function<bool(std::string_view stage, Index done, Index total)> on_progress{};
+};
+
+/// The rows that one model is trained on, and those held back from it.
+struct Fold {
+  std::vector<Index> training;
+  std::vector<Index> held_back;
+};
+
+struct TrainingJob {
+  const TextTable& texts;
+  const TextTable& labels;
+  const RecordTrainingOptions& options;
+  int threads;
+  std::string stage_prefix{};
+
+  static constexpr Index block = 256;  ///< Records that are tokenised together.
+
+  void report(std::string_view stage, Index done, Index total) const {
+    if (options.on_progress && !options.on_progress(concat(stage_prefix, stage), done, total))
+      fail("training was cancelled");
+  }
+
+  [[nodiscard]] nn::ProgressCallback network_progress(const std::string& stage) const {
+    return [this, stage](const nn::Progress& at) {
+      report(stage, at.samples_done, at.samples_total);
+      return true;
+    };
+  }
+
+  /// Holds back part `part` of `parts`. Equal texts stay together, or they would flatter the model.
+  [[nodiscard]] Fold fold(Index parts, Index part) const {
+    Fold result;
+    for (Index row = 0; row < texts.rows(); ++row) {
+      std::uint64_t hash = options.seed;
+      for (Index field = 0; field < texts.columns(); ++field)
+        hash = text::mix_hash(hash, text::word_hash(texts(row, field)));
+      (Random(hash).below(parts) == part ? result.held_back : result.training).push_back(row);
+    }
+    return result;
+  }
+
+  /// Only Chinese keywords that occur `min_count` times in these rows join the lexicon.
+  [[nodiscard]] Tokeniser learn_tokeniser(std::span<const Index> rows, Index min_count) const {
+    const std::vector<Index> keywords =
+        options.keyword_columns ? *options.keyword_columns : find_keyword_columns(texts);
+    for (const Index column : keywords)
+      require_between("a keyword column", column, 0, texts.columns() - 1);
+    return Tokeniser::learn(has_chinese(texts) ? options.dictionary : nullptr, texts, rows,
+                            keywords, min_count);
+  }
+
+  /// Calls take(make(words, places in `rows`)) for blocks of rows, as parallel_in_order does.
+  template <class Make, class Take>
+  void for_each_block(const Tokeniser& tokeniser, const TextTable& table,
+                      std::span<const Index> rows, const Make& make, const Take& take) const {
+    Index done = 0;
+    parallel_in_order(
+        std::ssize(rows), block, threads,
+        [&](Range part) {
+          return make(TokenisedRows(tokeniser, table, rows.subspan(part.begin, part.size())), part);
+        },
+        [&](auto& result) {
+          take(result);
+          report("reading records", done += block, round_up(std::ssize(rows), block));
+        });
+  }
+
+  /// The text of these rows, their context and the unlabelled text, each row as one sentence.
+  [[nodiscard]] text::Corpus make_corpus(const Tokeniser& tokeniser,
+                                         std::span<const Index> rows) const {
+    text::Corpus corpus;
+    const auto add = [&](const TextTable& table, std::span<const Index> some) {
+      const auto list = [](const TokenisedRows& records, Range) {
+        std::pair<text::WordList, std::vector<Index>> sentences;
+        for (Index n = 0; n < records.size(); ++n) {
+          for (const Word& word : records[n]) sentences.first.push_back(word.text);
+          sentences.second.push_back(sentences.first.size());
+        }
+        return sentences;
+      };
+      std::vector<std::string_view> sentence;
+      for_each_block(tokeniser, table, some, list, [&](const auto& sentences) {
+        for (Index w = 0; const Index end : sentences.second) {
+          for (sentence.clear(); w < end; ++w) sentence.push_back(sentences.first[w]);
+          corpus.add_sentence(sentence);
+        }
+      });
+    };
+    add(texts, rows);
+    if (options.context != nullptr) add(*options.context, rows);
+    if (options.unlabelled != nullptr) {
+      std::vector<Index> all(options.unlabelled->rows());
+      std::iota(all.begin(), all.end(), 0);
+      add(*options.unlabelled, all);
+    }
+    return corpus;
+  }
+
+  /// Reproducible skip-gram vectors, for as many of the commonest words as a network should have.
+  [[nodiscard]] text::WordVectors learn_vectors(const Tokeniser& tokeniser,
+                                                std::span<const Index> rows,
+                                                text::SkipGramOptions settings) const {
+    text::Corpus corpus = make_corpus(tokeniser, rows);
+    std::vector<Index> counts = corpus.counts();
+    if (counts.size() < 2)
+      fail("the records have fewer than two distinct words; are the text columns right?");
+    std::ranges::sort(counts, std::greater());
+    constexpr std::size_t max_words = 300'000;
+    settings.min_count =
+        counts.size() > max_words ? counts[max_words] + 1 : std::min<Index>(2, counts[1]);
+    if (settings.epochs == 0)
+      settings.epochs = std::clamp<Index>(4'000'000 / corpus.tokens().size(), 1, 20);
+    settings.reproducible = true;
+    settings.seed = options.seed;
+    settings.threads = threads;
+    settings.on_progress = [&](const text::SkipGramProgress& at) {
+      report("word vectors", at.tokens_done, at.tokens_total);
+      return true;
+    };
+    // Records of one word each give no pairs, and training needs at least one.
+    std::vector<std::string_view> pair;
+    for (Index w = 0; pair.size() < 2; ++w) {
+      if (corpus.counts()[w] >= counts[1]) pair.push_back(corpus.words()[w]);
+    }
+    if (corpus.tokens().size() < 10'000) settings.sample = 0;
+    corpus.add_sentence(std::vector<std::string>(pair.begin(), pair.end()));
+    return text::train_skip_gram(corpus, settings).vectors;
+  }
+
+  /// One row of word ids for each of `rows`.
+  [[nodiscard]] Matrix<std::int32_t> encode(const Tokeniser& tokeniser,
+                                            const text::Vocabulary& vocabulary,
+                                            std::span<const Index> rows, Index length) const {
+    Matrix<std::int32_t> ids(std::ssize(rows), length);
+    const auto fill = [&](const TokenisedRows& records, Range part) {
+      for (Index n = 0; n < records.size(); ++n)
+        encode_words(vocabulary, records[n], row_of(ids, part.begin + n));
+      return 0;
+    };
+    for_each_block(tokeniser, texts, rows, fill, [](int) {});
+    return ids;
+  }
+};
+
+/// Word vectors as an embedding's table: a row for padding, then the vectors about their mean,
+/// scaled to a root mean square of `spread`.
+inline Matrix<float> embedding_table(const text::WordVectors& vectors, float spread) {
+  Matrix<float> table = Matrix<float>::Zero(vectors.size() + 1, vectors.dimensions());
+  auto words = table.bottomRows(vectors.size());
+  words = vectors.matrix().rowwise() - vectors.matrix().colwise().mean();
+  words *= spread / std::sqrt(words.array().square().mean() + 1e-20F);
+  return table;
+}
+
+inline std::vector<std::int32_t> pick(std::span<const std::int32_t> values,
+                                      std::span<const Index> places) {
+  std::vector<std::int32_t> picked;
+  for (const Index place : places) picked.push_back(values[place]);
+  return picked;
+}
+
+struct TrainedRecordClassifier {
+  RecordClassifier model;
+  nn::History history;         ///< Of the first network that had records held back.
+  RecordEvaluation held_back;  ///< Of records scored by a model that had not seen them.
+};
+
+}  // namespace bifolio::models

@@ -1,0 +1,34 @@
+// Trains a classifier of library records in one call. See docs/classifying-records.md.
+#pragma once
+
+#include <utility>
+
+#include "bifolio/models/records/clc.hpp"
+#include "bifolio/models/records/train_joint.hpp"
+#include "bifolio/models/records/train_paper.hpp"
+
+namespace bifolio::models {
+
+/// `texts` has a column for each field, such as title and keywords. `labels` has one for each
+/// level, from coarse to fine; parse_clc gives them for CLC codes.
+inline TrainedRecordClassifier train_record_classifier(const TextTable& texts,
+                                                       const TextTable& labels,
+                                                       const RecordTrainingOptions& options = {}) {
+  require_at_least("the number of text columns", texts.columns(), 1);
+  require_at_least("the number of labelled records", texts.rows(), 2);
+  require(labels.rows() == texts.rows(), "the number of labels", labels.rows(), "be ", texts.rows(),
+          ", one row per record");
+  if (options.context != nullptr) {
+    require(options.context->rows() == texts.rows(), "the number of context rows",
+            options.context->rows(), "be ", texts.rows());
+  }
+  require_fraction("max_error", options.max_error);
+  require_at_least("epochs", options.epochs, 0);
+
+  const TrainingJob job{texts, labels, options, resolve_threads(options.threads)};
+  auto [tree, leaves] = ClassTree::from_labels(labels);
+  if (options.preset == Preset::paper) return detail::PaperTrainer(job).run();
+  return detail::JointTrainer(job, std::move(tree), std::move(leaves)).run();
+}
+
+}  // namespace bifolio::models

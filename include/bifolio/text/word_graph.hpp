@@ -1,0 +1,188 @@
+// The graph of all dictionary words in a stretch of text, and the likeliest path through it:
+//
+//   best[i] = max over words w that start at i of  log(count(w) / total) + best[i + length(w)]
+//
+// The graph is built one word length at a time. All look-ups of a length are then independent, so
+// their cache misses overlap, and the loops have almost no branch to mispredict.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "bifolio/text/word_table.hpp"
+
+namespace bifolio::text {
+
+/// Its memory is reused from one text to the next. Positions count characters.
+class WordGraph {
+ public:
+  struct Position {
+    std::size_t byte;
+    std::uint32_t single;   ///< The trie value of the word of one character here,
+    std::uint32_t pair;     ///< and of two.
+    std::int32_t longer;    ///< The first in a list of longer words; −1 if none.
+    std::int32_t word_end;  ///< After find_path: where the best word from here ends.
+    Kind kind;
+  };
+
+  /// Decodes `text` from byte `from`, up to its end or to a place some thousand characters on that
+  /// no word can span. Returns the byte where it stopped.
+  std::size_t read(const WordTable& table, std::string_view text, std::size_t from) {
+    Index n = 0;
+    Index walks = 0;
+    for (bool cut = false; from < text.size() && !cut; ++n) {
+      if (n + 3 > std::ssize(positions_)) enlarge(2 * n + 256);
+      const Decoded next = decode(text, from);
+      if (next.bytes == 0) fail_not_utf8(static_cast<Index>(from));
+      const WordTable::Character c = table[next.character];
+      characters_[n] = c.folded;
+      positions_[n] = {from, c.value, 0, -1, 0, c.kind};
+      walks_[walks] = {c.node, static_cast<std::int32_t>(n)};
+      walks += c.node != 0 ? 1 : 0;
+      from += next.bytes;
+      cut = n >= stretch && !c.in_longer_word && (c.kind == Kind::space || c.folded == U'。');
+    }
+    if (n == 0) enlarge(3);
+    size_ = n;
+    characters_[n] = no_character;
+    positions_[n] = {from, 0, 0, -1, 0, Kind::space};
+    find_words(table.trie(), walks);
+    return from;
+  }
+
+  /// Runs of letters and digits are never split, and any character can stand alone.
+  void find_path(const WordTable& table) {
+    const double log_total = std::log(table.total());
+    double* const best = best_.data();
+    best[size_] = 0;
+    best[size_ + 1] = impossible;
+    for (Index i = size_ - 1, run_end = size_; i >= 0; --i) {
+      if (positions_[i].kind != Kind::ideograph && i > 0 && continues_run(i)) {
+        best[i] = impossible;
+        continue;
+      }
+      const double alone =
+          run_end == i + 1 ? std::max(table.log_count(positions_[i].single), 0.0) : 0;
+      choose(table, i, log_total, alone, run_end);
+      run_end = i;
+    }
+  }
+
+  /// jieba's rules: a lone character is allowed only if it is a word or no word starts with it, and
+  /// the sum starts afresh at each character outside its alphabet, which decides ties in rounding.
+  void find_jieba_path(const WordTable& table) {
+    const double log_total = std::log(table.total());
+    best_[size_] = 0;
+    best_[size_ + 1] = impossible;
+    for (Index i = size_ - 1; i >= 0; --i) {
+      const Position& at = positions_[i];
+      const bool starts_word = at.single != 0 || at.pair != 0 || at.longer >= 0;
+      choose(table, i, log_total, starts_word ? table.log_count(at.single) : 0, i + 1);
+      if (!WordTable::in_jieba_alphabet(characters_[i])) best_[i] = 0;
+    }
+  }
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] const Position& operator[](Index i) const { return positions_[i]; }
+  [[nodiscard]] char32_t character(Index i) const { return characters_[i]; }
+  [[nodiscard]] std::u32string_view characters(Index begin, Index end) const {
+    return {characters_.data() + begin, static_cast<std::size_t>(end - begin)};
+  }
+  [[nodiscard]] double log_probability() const { return best_[0]; }
+
+ private:
+  static constexpr Index stretch = 1024;
+  static constexpr char32_t no_character = 0x110000;
+
+  struct Walk {  // A prefix that some longer word has.
+    std::uint32_t node;
+    std::int32_t start;
+  };
+  struct LongWord {
+    std::uint32_t value;
+    std::int32_t end;
+    std::int32_t next;
+  };
+
+  void enlarge(Index size) {
+    require(size < Index{1} << 31, "a stretch of text with no space", size / 2,
+            "be shorter than 2^30 characters");
+    grow(positions_, size);
+    grow(characters_, size);
+    grow(walks_, size);
+    grow(best_, size);
+  }
+
+  void find_words(const Trie& trie, Index walks) {
+    Index words = 0;
+    for (std::int32_t length = 2; walks > 0; ++length) {
+      const auto key = [&](Walk walk) {
+        return Trie::key(walk.node, characters_[walk.start + length - 1]);
+      };
+      for (Index w = 0; w < walks; ++w) trie.prefetch(key(walks_[w]));
+      LongWord* const long_words = grow(long_words_, words + walks);
+      Index going_on = 0;
+      for (Index w = 0; w < walks; ++w) {
+        const Walk walk = walks_[w];
+        const Trie::Edge edge = trie.find(key(walk));
+        Position& start = positions_[walk.start];
+        if (length == 2) {
+          start.pair = edge.value;
+        } else if (edge.value != 0) {
+          long_words[words] = {edge.value, walk.start + length, start.longer};
+          start.longer = static_cast<std::int32_t>(words++);
+        }
+        walks_[going_on] = {edge.node, walk.start};
+        going_on += edge.node != 0 ? 1 : 0;
+      }
+      walks = going_on;
+    }
+  }
+
+  // Whether character i belongs with the one before it, as in "café", "3.14", "50%" and "don't".
+  [[nodiscard]] bool continues_run(Index i) const {
+    const auto spelled = [&](Index at) { return positions_[at].kind >= Kind::letter; };
+    const auto joins = [&](Index at) {
+      const char32_t c = characters_[at];
+      const bool in_number = c == '.';
+      if (at == 0 || (!in_number && c != '\'' && c != U'’')) return false;
+      const Kind around = in_number ? Kind::digit : Kind::letter;
+      return positions_[at - 1].kind == around && positions_[at + 1].kind == around;
+    };
+    if (positions_[i].kind == Kind::mark) return positions_[i - 1].kind != Kind::space;
+    if (spelled(i)) return spelled(i - 1) || joins(i - 1);
+    return joins(i) || (characters_[i] == '%' && positions_[i - 1].kind == Kind::digit);
+  }
+
+  // Sets best[i], given the shortest word from i. On a tie the longer word wins.
+  [[gnu::always_inline]] void choose(const WordTable& table, Index i, double log_total,
+                                     double shortest, Index shortest_end) {
+    Position& at = positions_[i];
+    const double alone = shortest - log_total + best_[shortest_end];
+    const double pair = table.log_count(at.pair) - log_total + best_[i + 2];
+    double top = std::max(alone, pair);
+    Index end = shortest_end + (i + 2 - shortest_end) * Index{pair >= alone};
+    for (std::int32_t w = at.longer; w >= 0; w = long_words_[w].next) {
+      const LongWord& word = long_words_[w];
+      const double score = table.log_count(word.value) - log_total + best_[word.end];
+      if (score > top || (score == top && word.end > end)) {
+        top = score;
+        end = word.end;
+      }
+    }
+    best_[i] = top;
+    at.word_end = static_cast<std::int32_t>(end);
+  }
+
+  Index size_ = 0;
+  std::vector<Position> positions_;
+  std::vector<char32_t> characters_;  // Folded.
+  std::vector<Walk> walks_;
+  std::vector<LongWord> long_words_;
+  std::vector<double> best_;
+};
+
+}  // namespace bifolio::text

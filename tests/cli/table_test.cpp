@@ -1,0 +1,121 @@
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "support/checks.hpp"
+#include "support/files.hpp"
+#include "support/table_reader.hpp"
+
+using namespace bifolio;
+using namespace bifolio::test;
+using support::Row;
+using support::TableReader;
+
+namespace {
+
+// The wanted columns' cells, as "a|b/c|d/".
+std::string read(const std::string& text, const Row& wanted = {"title", "class"},
+                 const support::TableOptions& options = {}) {
+  TableReader table(std::make_unique<std::istringstream>(text), "t", wanted, options);
+  std::string cells;
+  for (Row row; table.next(row); cells.back() = '/') {
+    for (const Index place : table.places(wanted)) cells += row[place] + "|";
+  }
+  return cells;
+}
+
+}  // namespace
+
+TEST_CASE("tables as people save them") {
+  for (const char* text :
+       {"title,class\na,1\nb,2\n", "title;class\r\na;1\r\nb;2", "title\tclass\ra\t1\rb\t2\r",
+        "sep=;\nLoans, 2026\n\n Title ;CLASS;\na;1;\n;;\n\nb;2;;;\n",
+        "\"class\",x,\"title\"\n\"1\",,\"a\"\n2, \"x,y\",b\n",
+        "title,class\na,1\ntitle,class\nb,2\n\x1a"}) {
+    CHECK(read(text) == "a|1/b|2/");
+  }
+  CHECK(read("title,class\n\"a,\"\"x\"\"\r\nb\",1\n5\" disk\n\"c\" d,2") ==
+        "a,\"x\"\r\nb|1/5\" disk|/c d|2/");
+  CHECK(read("title\nWar, peace; etc\n", {"title"}) == "War, peace; etc/");
+}
+
+TEST_CASE("with tabs, a cell is quoted only if it is well-formed as a whole") {
+  CHECK(read("title\tclass\n\"a\" b\t1\n\"open\t2\nshut\"\t3\n") == "\"a\" b|1/\"open|2/shut\"|3/");
+  CHECK(read("title\tclass\n\"a\tb\nc\"\"\"\t\"x\ny\"\n", {"title", "class"}, {.quoting = "yes"}) ==
+        "a\tb\nc\"|x\ny/");
+  CHECK(read("title\tclass\n\"a\nb\"\t\"x\ny\"\n") == "a\nb|x\ny/");
+  CHECK(read("title\tclass\n\"a\"\t1\n", {"title"}, {.quoting = "no"}) == "\"a\"/");
+}
+
+TEST_CASE("random cells come back whole, wherever the blocks of the file end") {
+  Random random(1);
+  std::string text = "title,class\r\n";
+  std::string expected;
+  while (text.size() < 1'500'000) {
+    for (const char end : {'|', '/'}) {
+      text += "\"x";
+      expected += 'x';
+      for (Index n = random.below(9); n > 0; --n) {
+        const char c = ",\"\r\n a;"[random.below(7)];
+        text.append(c == '"' ? 2 : 1, c);
+        expected += c;
+      }
+      text += end == '|' ? "\"," : "\"\r\n";
+      expected += end;
+    }
+  }
+  CHECK((read(text) == expected));
+}
+
+TEST_CASE("what is ambiguous or broken names its cause") {
+  CHECK_ERROR("t: there is no column 'class'; the likeliest header has 'title', 'kind'",
+              read("Export\ntitle,kind\na,1\n"));
+  CHECK_ERROR("2 columns are named 'title'", read("title,title,class\n"));
+  CHECK_ERROR("line 4 has 3 cells, but the header has 2",
+              read("title,class\n\"a\nb\",1\nWar, peace,2\n"));
+  CHECK_ERROR("line 2: column 1 opens a quote", read("title,class\n\"a,1\nb,2\n\"c\",3\n"));
+  CHECK_ERROR("the file is empty", read("\n"));
+}
+
+TEST_CASE("csv-spectrum reads cell for cell" * needs_data()) {
+  int files = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(data("formats/csv-spectrum/csvs"))) {
+    const auto expected = nlohmann::json::parse(
+        io::read_file(data("formats/csv-spectrum/json") / entry.path().stem().concat(".json")));
+    TableReader table(entry.path(), {expected[0].begin().key()});
+    auto found = nlohmann::json::array();
+    for (Row row; table.next(row);) {
+      auto& object = found.emplace_back();
+      for (std::size_t c = 0; c < row.size(); ++c) object[table.header()[c]] = row[c];
+    }
+    CHECK(found.dump() == expected.dump());
+    ++files;
+  }
+  CHECK(files == 11);
+}
+
+TEST_CASE("real exports read as Python's csv module reads them" * needs_data()) {
+  const ScratchFolder folder;
+  folder.write("peer.py",
+               "import csv, json, sys\nfile = open(sys.argv[1], encoding=sys.argv[2], newline='')\n"
+               "print(json.dumps(list(csv.reader(file, delimiter=sys.argv[3]))))");
+  const std::vector<std::tuple<std::string, std::string, std::string, std::size_t>> exports{
+      {"korea-holdings-cp949.csv", "CP949", "대출건수", 635},
+      {"korea-ranking-spreadsheet-resaved-cp949.csv", "CP949", "KDC", 1000},
+      {"korea-ranking-title-rows-utf8bom.csv", "UTF-8", "대출건수", 200},
+      {"toulouse-semicolon.csv", "UTF-8", "nbre de prêts", 1000}};
+  for (const auto& [name, encoding, column, count] : exports) {
+    const Path path = data("tables/circulation-raw-exports/" + name);
+    TableReader table(path, {column}, {encoding});
+    const std::vector<Row> rows = table.next_rows(5000);
+    auto expected = nlohmann::json::parse(
+                        folder
+                            .run(concat("/usr/bin/python3 peer.py ", quoted(path), " ", encoding,
+                                        " '", std::string(1, table.separator()), "'"))
+                            .out)
+                        .get<std::vector<Row>>();
+    REQUIRE(rows.size() == count);
+    expected.erase(expected.begin(), expected.end() - static_cast<Index>(count));
+    for (Row& row : expected) row.resize(table.header().size());
+    CHECK((rows == expected));
+  }
+}
