@@ -39,6 +39,12 @@ ROWS = [
     Row("skipgram-20d", "words/s", [("numpy", "words")], turns=1),
     Row("skipgram-300d", "words/s", [("numpy", "words")], turns=1),
     Row("classify", "records/s", [("pytorch", "paper_classifier")], turns=3),
+    Row("rbf", "samples/s", [("numpy", "rbf")], turns=3),
+    *(
+        Row(f"dbscan/{name}", "points/s", [("numpy", "clusters")], turns=1)
+        for name in ("2d", "3d", "5d", "16d", "64d", "64d-one-blob")
+    ),
+    Row("recolour", "images/s", [("numpy", "clusters")]),
 ]
 
 
@@ -86,7 +92,7 @@ def compare(program: str, row: Row) -> str:
     try:
         first_rate = our_rate(program, row.name)
     except RuntimeError as error:
-        return f"| {row.name:<18} | | | | | not run: {error} |"
+        return f"| {row.name:<19} | | | | | not run: {error} |"
     peers = [Peer(environment, module, row.name) for environment, module in row.peers]
     best = max(peers, key=lambda peer: peer.first_rate)
     turns = [(first_rate, best.first_rate)]
@@ -97,7 +103,7 @@ def compare(program: str, row: Row) -> str:
         peer.process.communicate()
     ours, theirs = (statistics.median(side) for side in zip(*turns, strict=True))
     return (
-        f"| {row.name:<18} | {ours:>11,.0f} | {theirs:>11,.0f} | {row.unit:<9} "
+        f"| {row.name:<19} | {ours:>11,.0f} | {theirs:>11,.0f} | {row.unit:<9} "
         f"| {ours / theirs:>6.2f} | {best.setting} |"
     )
 
@@ -108,8 +114,10 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="")
     arguments = parser.parse_args()
     print(f"{THREADS} threads; latency on one.\n")
-    print("| Benchmark          |     bifolio |        Peer | Unit      |  Ratio | Peer's best |")
-    print("|--------------------|------------:|------------:|-----------|-------:|---|", flush=True)
+    print("| Benchmark           |     bifolio |        Peer | Unit      |  Ratio | Peer's best |")
+    print(
+        "|---------------------|------------:|------------:|-----------|-------:|---|", flush=True
+    )
     for row in ROWS:
         if re.search(arguments.pattern, row.name):
             print(compare(arguments.program, row), flush=True)

@@ -155,7 +155,7 @@ void predict_classes(const ClassifyArguments& arguments) {
   const std::vector<Index> places = table.places(names);
   CsvOutput output(table.header(),
                    {"predicted", "confidence", "accepted", "path", "alternatives", "words"});
-  for (std::vector<Row> rows; !(rows = table.next_rows(batch_rows)).empty();) {
+  for (std::vector<Row> rows; !(rows = table.next_rows(batch_rows).rows).empty();) {
     TextTable texts(std::ssize(places));
     for (const Row& row : rows) texts.add_row(cells_at(row, places));
     const auto answers = model.predict(texts, {.threads = arguments.threads});

@@ -25,9 +25,10 @@ struct TableArguments : CommonArguments {
   Path table;
   std::string quoting;
   std::string decimal;
+  std::string date_order;
 
   [[nodiscard]] support::TableReader open(const std::vector<std::string>& columns) const {
-    return {table, columns, {encoding, quoting, decimal}};
+    return {table, columns, {encoding, quoting, decimal, date_order}};
   }
 };
 

@@ -89,7 +89,7 @@ void train_images(const ImagesArguments& arguments) {
   std::cerr << "Training on " << summary_of(set) << '\n';
 
   ProgressBar bar("images");
-  const auto [model, history] = models::train_image_classifier(
+  const auto [model, history, not_recoloured] = models::train_image_classifier(
       set.view(),
       {.preset = arguments.preset == "paper" ? models::Preset::paper : models::Preset::best,
        .epochs = arguments.epochs,
@@ -97,6 +97,7 @@ void train_images(const ImagesArguments& arguments) {
        .learning_rate = arguments.learning_rate,
        .validation_share = arguments.validation,
        .mirror = arguments.mirror,
+       .recolour = arguments.recolour,
        .seed = arguments.seed,
        .threads = arguments.threads,
        .on_progress = show_progress(bar)});
@@ -112,6 +113,7 @@ void train_images(const ImagesArguments& arguments) {
                {"training_accuracy", fixed(last.training.accuracy(), 4)}};
   if (!last.validation.empty())
     metrics.push_back({"validation_accuracy", fixed(last.validation[0].accuracy(), 4)});
+  if (arguments.recolour) metrics.push_back({"not_recoloured", to_text(not_recoloured)});
   metrics.insert(metrics.end(),
                  {{"seconds", fixed(seconds, 1)}, {"images_per_second", fixed(rate, 0)}});
   for (const auto& row : metrics) print_csv_row(row);

@@ -1,4 +1,4 @@
-// bifolio images train | evaluate | predict
+// bifolio images train | evaluate | predict | recolour
 #pragma once
 
 #include <cstddef>
@@ -20,10 +20,19 @@ struct ImagesArguments : CommonArguments {
   double learning_rate = 0;
   double validation = 0.1;
   bool mirror = false;
+  bool recolour = false;
+  Path output;
+  Path masks;
+  std::ptrdiff_t variants = 1;
+  std::ptrdiff_t samples = 100;
+  double eps = 20;
+  std::ptrdiff_t min_samples = 4;
+  double max_squared_distance = 1000;
 };
 
 void train_images(const ImagesArguments& arguments);
 void evaluate_images(const ImagesArguments& arguments);
+void recolour_images(const ImagesArguments& arguments);
 void predict_images(const ImagesArguments& arguments);
 
 }  // namespace bifolio::cli

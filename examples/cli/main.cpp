@@ -6,6 +6,8 @@
 #include <new>
 
 #include "cli/classify.hpp"
+#include "cli/dbscan.hpp"
+#include "cli/demand.hpp"
 #include "cli/images.hpp"
 #include "cli/info.hpp"
 #include "cli/words.hpp"
@@ -62,6 +64,13 @@ void add_table(CLI::App& command, TableArguments& arguments) {
   add_encoding(command, arguments);
 }
 
+void add_decimal(CLI::App& command, TableArguments& arguments) {
+  command
+      .add_option("--decimal", arguments.decimal,
+                  "The decimal mark, where the table leaves it open")
+      ->check(CLI::IsMember({"point", "comma"}));
+}
+
 CLI::Option* add_columns(CLI::App& command, const char* name, std::vector<std::string>& columns,
                          const char* help) {
   return command.add_option(name, columns, help)
@@ -106,6 +115,7 @@ void add_images(CLI::App& app, ImagesArguments& arguments) {
       ->check(CLI::Range(1, 1024));
   train.add_flag("--mirror", arguments.mirror,
                  "Also train on mirror images: for photographs, not writing");
+  train.add_flag("--recolour", arguments.recolour, "Paint backgrounds a new colour every epoch");
   add_seed(train, arguments);
   add_report(train, arguments);
 
@@ -120,6 +130,45 @@ void add_images(CLI::App& app, ImagesArguments& arguments) {
   predict.add_option("FILE", arguments.files, "PNG, JPEG or IDX files, or folders of pictures")
       ->required();
   add_model(predict, arguments.model);
+
+  CLI::App& recolour = add_command(images, "recolour", "Write copies with other background colours",
+                                   arguments, recolour_images);
+  recolour
+      .add_option("DIR", arguments.data, "A folder of PNG or JPEG files, searched to any depth")
+      ->required();
+  add_output(recolour, arguments.output, "The folder to write PNG files to");
+  add_preset(recolour, arguments.preset);
+  recolour.add_option("--masks", arguments.masks,
+                      "A folder for a mask of each image, 255 for background");
+  recolour.option_defaults()->always_capture_default();
+  recolour.add_option("--variants", arguments.variants, "Copies of each image")
+      ->check(CLI::Range(1, 1000));
+  recolour.add_option("--eps", arguments.eps, "DBSCAN's radius, in RGB");
+  recolour.add_option("--samples", arguments.samples, "Paper preset: pixels to cluster")
+      ->check(at_least_one());
+  recolour.add_option("--min-samples", arguments.min_samples, "Paper preset: DBSCAN's minimum")
+      ->check(at_least_one());
+  recolour.add_option("--max-squared-distance", arguments.max_squared_distance,
+                      "Paper preset: paint pixels this near a background colour");
+  add_seed(recolour, arguments);
+  add_report(recolour, arguments);
+}
+
+void add_dbscan(CLI::App& app, DbscanArguments& arguments) {
+  CLI::App& command = add_command(app, "dbscan", "Cluster the rows of a table; -1 is noise",
+                                  arguments, cluster_rows);
+  add_table(command, arguments);
+  add_decimal(command, arguments);
+  add_columns(command, "--columns", arguments.columns, "The coordinates")->required();
+  command.add_option("--eps", arguments.eps, "The radius of a neighbourhood")->required();
+  command
+      .add_option("--min-samples", arguments.min_samples,
+                  "The points within eps that make a core point")
+      ->required()
+      ->check(at_least_one());
+  command.add_option("--weight", arguments.weight,
+                     "A column that says how many points each row counts for");
+  add_report(command, arguments);
 }
 
 void add_segment(CLI::App& app, SegmentArguments& arguments) {
@@ -248,6 +297,46 @@ void add_classify(CLI::App& app, ClassifyArguments& arguments) {
   add_report(evaluate, arguments);
 }
 
+void add_demand(CLI::App& app, DemandArguments& arguments) {
+  CLI::App& demand = *app.add_subcommand("demand", "Forecast how often titles will be borrowed");
+  demand.require_subcommand(1);
+  CLI::App& train = add_command(demand, "train", "Train a model", arguments, train_demand);
+  CLI::App& predict = add_command(demand, "predict", "Forecast loans and suggest copies", arguments,
+                                  predict_demand);
+  CLI::App& evaluate =
+      add_command(demand, "evaluate", "Score a model on known loans", arguments, evaluate_demand);
+  for (CLI::App* command : {&train, &predict, &evaluate}) {
+    add_table(*command, arguments);
+    add_decimal(*command, arguments);
+    command
+        ->add_option("--date-order", arguments.date_order,
+                     "For dates like 01/02/2024, where the table leaves it open")
+        ->check(CLI::IsMember({"dmy", "mdy"}));
+  }
+
+  train.add_option("--target", arguments.target, "The column of loans")->required();
+  add_output(train, arguments.model, "The model file to write");
+  add_columns(train, "--category", arguments.categories, "Columns of names, such as the publisher");
+  add_columns(train, "--class", arguments.classes, "Columns of class numbers");
+  add_columns(train, "--number", arguments.numbers, "Columns of numbers");
+  add_columns(train, "--date", arguments.dates, "Columns of dates");
+  train.add_option("--since", arguments.since,
+                   "The column of acquisition dates; totals become loans per year");
+  train.add_option("--popular-weight", arguments.popular_weight,
+                   "How much more the top 5% count (default: chosen on validation data)");
+  add_preset(train, arguments.preset);
+  add_seed(train, arguments);
+  for (CLI::App* command : {&train, &evaluate}) {
+    command->add_option("--as-of", arguments.as_of,
+                        "The date of the totals (default: the latest acquisition)");
+    add_report(*command, arguments);
+  }
+  for (CLI::App* command : {&predict, &evaluate}) add_model(*command, arguments.model);
+  predict
+      .add_option("--loans-per-copy", arguments.loans_per_copy, "The loans that one copy can serve")
+      ->capture_default_str();
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Fast machine learning on the CPU. Results go to standard output as CSV.",
                "bifolio");
@@ -261,6 +350,10 @@ int run(int argc, char** argv) {
   add_vectors(app, vectors);
   ClassifyArguments classify;
   add_classify(app, classify);
+  DemandArguments demand;
+  add_demand(app, demand);
+  DbscanArguments dbscan;
+  add_dbscan(app, dbscan);
   if (argc == 1) {
     std::cerr << app.help();
     return 2;

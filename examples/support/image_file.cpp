@@ -2,8 +2,10 @@
 
 #include <libexif/exif-data.h>
 #include <stb_image.h>
+#include <stb_image_write.h>
 
 #include <algorithm>
+#include <bifolio/image/resize.hpp>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -69,6 +71,29 @@ image::Image decode(const std::string& file) {
 }  // namespace
 
 image::Image read_image(const Path& path) { return parse_file(path, max_file_bytes, decode); }
+
+std::string encode_png(const image::ImageView& image) {
+  std::string bytes;
+  const auto append = [](void* to, void* data, int size) {
+    static_cast<std::string*>(to)->append(static_cast<const char*>(data), size);
+  };
+  const Shape shape = image.shape;
+  if (stbi_write_png_to_func(append, &bytes, static_cast<int>(shape.width),
+                             static_cast<int>(shape.height), static_cast<int>(shape.channels),
+                             image.pixels.data(), 0) == 0) {
+    fail("cannot encode an image of ", shape);
+  }
+  return bytes;
+}
+
+image::Image thumbnail(const image::ImageView& image) {
+  const Index longest = std::max({image.shape.height, image.shape.width, Index{128}});
+  const Shape shape{ceil_div(128 * image.shape.height, longest),
+                    ceil_div(128 * image.shape.width, longest), 3};
+  image::Image small{shape, std::vector<std::uint8_t>(shape.size())};
+  image::resize(image, shape, small.pixels);
+  return small;
+}
 
 bool is_hidden(const Path& path) {
   const std::string name = path.filename().string();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bifolio/image/image.hpp>
+#include <string>
 #include <vector>
 
 #include "support/input_file.hpp"
@@ -12,6 +13,11 @@ inline constexpr Index max_image_pixels = Index{1} << 26;
 
 /// Decodes to 8 bits, and turns the picture as its EXIF orientation says.
 image::Image read_image(const Path& path);
+
+std::string encode_png(const image::ImageView& image);
+
+/// An RGB copy of at most 128 pixels on a side.
+image::Image thumbnail(const image::ImageView& image);
 
 struct FolderListing {
   std::vector<Path> images;  ///< Sorted.

@@ -16,9 +16,10 @@ constexpr double right = 468;
 constexpr double top = 14;
 constexpr double bottom = 262;
 
-// Okabe and Ito's colours, which stay distinct to colour-blind readers.
-constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                             "#e69f00", "#56b4e9", "#000"};
+// The first seven are Okabe and Ito's, which stay distinct to colour-blind readers.
+constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
+                             "#56b4e9", "#000",    "#882255", "#999933", "#332288",
+                             "#44aa99", "#8b4513", "#aa4499"};
 
 // An axis that ends on round numbers, and its map to pixels.
 class Scale {
@@ -76,6 +77,12 @@ std::string axes(const Plot& plot, const Scale& x, const Scale& y) {
 
 std::string curve(const Series& series, const Scale& x, const Scale& y, const char* colour) {
   std::string points;
+  if (series.dots) {
+    for (std::size_t i = 0; i < series.x.size(); ++i)
+      points += concat("M", x(series.x[i]), " ", y(series.y[i]), "h0");
+    return concat("<path stroke-width='3' stroke-linecap='round' opacity='.6' stroke='", colour,
+                  "' d='", points, "'/>");
+  }
   std::string dots;
   for (std::size_t i = 0; i < series.x.size(); ++i) {
     if (!is_finite(series.y[i])) continue;
@@ -105,8 +112,10 @@ std::string to_svg(const Plot& plot) {
   std::string drawing = axes(plot, x, y);
   std::string legend;
   for (std::size_t i = 0; i < plot.series.size(); ++i) {
-    const char* colour = colours[i % colours.size()];
+    const char* own = plot.series[i].colour;
+    const char* colour = own != nullptr ? own : colours[i % colours.size()];
     drawing += curve(plot.series[i], x, y, colour);
+    if (plot.series[i].name.empty()) continue;
     legend += concat("<span><i style='background:", colour, "'></i>",
                      escape_html(plot.series[i].name), "</span>");
   }

@@ -1,4 +1,4 @@
-// Line plots as inline SVG.
+// Line and scatter plots as inline SVG.
 #pragma once
 
 #include <string>
@@ -11,6 +11,13 @@ struct Series {
   std::string name;
   std::vector<double> x{};
   std::vector<double> y{};
+  bool dots = false;             ///< A scatter of points, not a line.
+  const char* colour = nullptr;  ///< By default the next in turn.
+
+  void add(double at, double value) {
+    x.push_back(at);
+    y.push_back(value);
+  }
 };
 
 struct Plot {

@@ -4,13 +4,6 @@
 
 namespace bifolio::support {
 
-std::vector<std::string_view> cells_at(const Row& row, const std::vector<Index>& places) {
-  std::vector<std::string_view> cells;
-  cells.reserve(places.size());
-  for (const Index place : places) cells.emplace_back(row[place]);
-  return cells;
-}
-
 LabelledRecords read_labelled(TableReader& table, const models::RecordColumns& columns,
                               const std::vector<std::string>& context, Index most) {
   require(!columns.clc || columns.labels.size() == 1, "the number of --label columns",

@@ -26,12 +26,4 @@ LabelledRecords read_labelled(TableReader& table, const models::RecordColumns& c
 LabelledRecords read_labelled(const Path& path, const models::RecordColumns& columns,
                               const std::vector<std::string>& context = {});
 
-std::vector<std::string_view> cells_at(const Row& row, const std::vector<Index>& places);
-
-inline std::vector<std::string> joined(std::vector<std::string> first,
-                                       const std::vector<std::string>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 }  // namespace bifolio::support

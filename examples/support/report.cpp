@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/image_file.hpp"
+
 namespace bifolio::support {
 
 namespace {
@@ -16,9 +18,25 @@ th { border-bottom-color: #1c2430; } .number { text-align: right; }
 .plots { display: flex; flex-wrap: wrap; gap: 1.5em; margin: 1em 0; }
 figure { margin: 0; flex: 0 1 490px; } figcaption { font-weight: 600; text-align: center; }
 svg { width: 100%; font-size: 12px; } svg text { fill: #4a5565; } .grid { stroke: #e4e8ed; }
+.strip { display: inline-block; margin: 0 1em .8em 0; font-size: 12px; vertical-align: top; }
+.strip img { height: 72px; margin-right: 3px; image-rendering: pixelated; }
 .legend { text-align: center; font-size: 13px; } .legend span { display: inline-block; margin: 0 .6em; }
 .legend i { display: inline-block; width: .8em; height: .8em; border-radius: 50%; margin-right: .4em; }
 )";
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    unsigned group = 0;
+    for (std::size_t i = at; i < at + 3; ++i)
+      group = group << 8 | (i < bytes.size() ? static_cast<unsigned char>(bytes[i]) : 0);
+    for (std::size_t i = 0; i < 4; ++i)
+      text += at + i <= bytes.size() ? digits[group >> (18 - 6 * i) & 63] : '=';
+  }
+  return text;
+}
 
 bool holds_numbers(const Rows& rows, std::size_t column) {
   return std::all_of(rows.begin() + 1, rows.end(), [&](const auto& row) {
@@ -54,6 +72,13 @@ void Report::table(const Rows& rows) {
 void Report::plots(const std::vector<Plot>& plots) {
   body_ += "<div class='plots'>\n";
   for (const Plot& plot : plots) body_ += to_svg(plot);
+  body_ += "</div>\n";
+}
+
+void Report::pictures(std::string_view caption, const std::vector<image::Image>& images) {
+  body_ += "<div class='strip'>" + escape_html(caption) + "<br>";
+  for (const image::Image& image : images)
+    body_ += "<img alt='' src='data:image/png;base64," + base64(encode_png(image.view())) + "'>";
   body_ += "</div>\n";
 }
 

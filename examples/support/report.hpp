@@ -1,6 +1,7 @@
 // A self-contained HTML page of text, tables and plots. All text is escaped.
 #pragma once
 
+#include <bifolio/image/image.hpp>
 #include <bifolio/io/files.hpp>
 #include <string>
 #include <string_view>
@@ -22,6 +23,9 @@ class Report {
   void table(const Rows& rows);
   /// Side by side, where the page is wide enough.
   void plots(const std::vector<Plot>& plots);
+
+  /// A row of small pictures.
+  void pictures(std::string_view caption, const std::vector<image::Image>& images);
 
   [[nodiscard]] std::string html() const;
   void save(const io::Path& path) const { io::write_file(path, html()); }

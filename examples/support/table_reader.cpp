@@ -81,7 +81,7 @@ TableReader::TableReader(const Path& path, const std::vector<std::string>& wante
 
 TableReader::TableReader(std::unique_ptr<std::istream> utf8, std::string name,
                          const std::vector<std::string>& wanted, const TableOptions& options)
-    : in_(std::move(utf8)), name_(std::move(name)) {
+    : in_(std::move(utf8)), name_(std::move(name)), options_(options) {
   with_context(name_, [&] {
     fill(block_bytes);
     find_header(wanted, options);
@@ -197,14 +197,31 @@ bool TableReader::next(Row& row) {
   return false;
 }
 
-std::vector<Row> TableReader::next_rows(Index most) {
-  std::vector<Row> rows;
+RowBatch TableReader::next_rows(Index most) {
+  RowBatch batch;
   std::size_t bytes = 0;
-  for (Row row; std::ssize(rows) < most && bytes < max_row_bytes && next(row);
-       rows.push_back(row)) {
+  for (Row row; std::ssize(batch.rows) < most && bytes < 2 * max_row_bytes && next(row);) {
     for (const std::string& cell : row) bytes += sizeof(std::string) + cell.size();
+    batch.rows.push_back(row);
+    batch.lines.push_back(line_);
   }
-  return rows;
+  return batch;
+}
+
+RowBatch TableReader::all_rows(const std::vector<Index>& wanted) {
+  RowBatch batch;
+  for (Row row; next(row); batch.lines.push_back(line_)) {
+    Row& kept = batch.rows.emplace_back(wanted.empty() ? row : Row(std::ranges::max(wanted) + 1));
+    for (const Index place : wanted) kept[place] = row[place];
+  }
+  return batch;
+}
+
+std::vector<std::string_view> cells_at(const Row& row, const std::vector<Index>& places) {
+  std::vector<std::string_view> cells;
+  cells.reserve(places.size());
+  for (const Index place : places) cells.emplace_back(row[place]);
+  return cells;
 }
 
 void TableReader::skip(const std::string& reason, Index line) {

@@ -15,9 +15,15 @@
 namespace bifolio::support {
 
 struct TableOptions {
-  std::string encoding{};  ///< Empty for UTF-8.
-  std::string quoting{};   ///< "yes", "no", or empty to go by the separator.
-  std::string decimal{};   ///< "point", "comma", or empty to go by the column.
+  std::string encoding{};    ///< Empty for UTF-8.
+  std::string quoting{};     ///< "yes", "no", or empty to go by the separator.
+  std::string decimal{};     ///< "point", "comma", or empty to go by the column.
+  std::string date_order{};  ///< "dmy", "mdy", or empty to go by the column.
+};
+
+struct RowBatch {
+  std::vector<Row> rows;
+  std::vector<Index> lines;  ///< Where each row starts in the file.
 };
 
 class TableReader {
@@ -29,6 +35,7 @@ class TableReader {
               const std::vector<std::string>& wanted, const TableOptions& options = {});
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const TableOptions& options() const { return options_; }
   [[nodiscard]] const Row& header() const { return header_; }
   [[nodiscard]] char separator() const { return dialect_.separator; }
   /// Where some of the wanted columns are.
@@ -37,7 +44,10 @@ class TableReader {
   /// Reads the next row that is not empty, with as many cells as the header. False at the end.
   bool next(Row& row);
   /// Up to `most` rows, or fewer if they are large. Empty at the end.
-  std::vector<Row> next_rows(Index most);
+  RowBatch next_rows(Index most);
+  /// All the remaining rows. If `wanted` places are given, other cells are left empty to save
+  /// memory.
+  RowBatch all_rows(const std::vector<Index>& wanted = {});
   /// Of the row that was read last, from 1.
   [[nodiscard]] Index line() const { return line_; }
 
@@ -63,6 +73,7 @@ class TableReader {
 
   std::unique_ptr<std::istream> in_;
   std::string name_;
+  TableOptions options_;
   std::string buffer_;
   std::string_view unread_;
   Dialect dialect_;
@@ -71,5 +82,13 @@ class TableReader {
   Index next_line_ = 1;
   std::vector<Skipped> skipped_;
 };
+
+std::vector<std::string_view> cells_at(const Row& row, const std::vector<Index>& places);
+
+inline std::vector<std::string> joined(std::vector<std::string> first,
+                                       const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
 }  // namespace bifolio::support

@@ -2,8 +2,9 @@
 #include <sstream>
 
 #include "support/checks.hpp"
+#include "support/dates.hpp"
 #include "support/files.hpp"
-#include "support/table_reader.hpp"
+#include "support/value_columns.hpp"
 
 using namespace bifolio;
 using namespace bifolio::test;
@@ -106,7 +107,7 @@ TEST_CASE("real exports read as Python's csv module reads them" * needs_data()) 
   for (const auto& [name, encoding, column, count] : exports) {
     const Path path = data("tables/circulation-raw-exports/" + name);
     TableReader table(path, {column}, {encoding});
-    const std::vector<Row> rows = table.next_rows(5000);
+    const std::vector<Row> rows = table.all_rows().rows;
     auto expected = nlohmann::json::parse(
                         folder
                             .run(concat("/usr/bin/python3 peer.py ", quoted(path), " ", encoding,
@@ -118,4 +119,41 @@ TEST_CASE("real exports read as Python's csv module reads them" * needs_data()) 
     for (Row& row : expected) row.resize(table.header().size());
     CHECK((rows == expected));
   }
+}
+
+TEST_CASE("numbers and dates are read by what their column allows") {
+  using Kind = support::ValueColumns::Kind;
+  const auto column = [](const std::string& text, Kind kind = Kind::required_number,
+                         const support::TableOptions& options = {}) {
+    TableReader table(std::make_unique<std::istringstream>(text), "t", {"v"}, options);
+    std::string shown;
+    for (const double value :
+         flat(support::ValueColumns(table, {{"v", kind}}).read(table.all_rows()))) {
+      shown +=
+          (kind == Kind::date && is_finite(value) ? support::date_text(value) : to_text(value)) +
+          " ";
+    }
+    return shown;
+  };
+  CHECK(column("v,w\n\"22,776\"\n5\n-,1\nNA\n１２\n−3\n1e3") == "22776 5 nan nan 12 -3 1000 ");
+  CHECK(column("v;w\n22,776\n5") == "22.776 5 ");
+  CHECK(column("v;w\n22,776\n0.5") == "22776 0.5 ");
+  CHECK(column("v\tw\n1.234\n1.234,5\n1 234\n") == "1234 1234.5 1234 ");
+  CHECK(column("v\tw\n22,776", Kind::number, {.decimal = "comma"}) == "22.776 ");
+  CHECK_ERROR("line 2, column 'v': '22,776' can be read in two ways; pass --decimal",
+              column("v\tw\n22,776"));
+  CHECK_ERROR("line 3, column 'v': '2,5' is not written like", column("v;w\n1.5\n2,5"));
+  CHECK_ERROR("'inf' is not a number", column("v\ninf"));
+  CHECK(column("v\n1\n2\n3\n4\nc2020", Kind::number) == "1 2 3 4 nan ");
+
+  for (const std::string date :
+       {"2024-02-01", "2024/2/1 13:05:00", "2024-02-01T13:05:00Z", "20240201", "2024年2月1日",
+        "2024. 2. 1.", "1.2.2024", "1 Feb 2024", "01-FEB-24", "Thursday, February 1st, 2024",
+        "2024-02", "45323"}) {
+    CHECK(column("v\n" + date, Kind::date) == "2024-02-01 ");
+  }
+  CHECK(column("v\n01/02/2024\n13/02/24", Kind::date) == "2024-02-01 2024-02-13 ");
+  CHECK(column("v\n01/02/2024\n2/13/2024 1:00 PM", Kind::date) == "2024-01-02 2024-02-13 ");
+  CHECK_ERROR("--date-order", column("v\n01/02/2024", Kind::date));
+  CHECK_ERROR("'2023-02-30' is not a date", column("v\n2023-02-30", Kind::date));
 }

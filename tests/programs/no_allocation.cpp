@@ -2,6 +2,7 @@
 #include <atomic>
 #include <bifolio/models/colour_cnn.hpp>
 #include <bifolio/nn.hpp>
+#include <bifolio/rbf/network.hpp>
 #include <cerrno>
 #include <cstddef>
 #include <iostream>
@@ -70,7 +71,16 @@ int main() {
   texts.add(nn::Embedding({.words = 1000, .dimensions = 300, .padding_id = 0})).add(branches);
   texts.add(nn::Dense(2)).add(nn::Softmax());
 
-  const bool passed = predicts_without_allocating<float>(images, 1) &&
+  const rbf::Network<float> radial({rbf::InputScaling<float>::none(18),
+                                    Matrix<float>::Random(1000, 18), Eigen::VectorXf::Ones(1000)},
+                                   Matrix<float>::Random(1000, 4), Eigen::RowVectorXf::Zero(4));
+  auto workspace = radial.make_workspace();
+  const Matrix<float> points = Matrix<float>::Random(50, 18);
+  std::vector<float> answers(200);
+  const long before = allocations;
+  radial.predict(points, answers, workspace);
+
+  const bool passed = allocations == before && predicts_without_allocating<float>(images, 1) &&
                       predicts_without_allocating<std::uint8_t>(images, 64) &&
                       predicts_without_allocating<int>(texts, 50);
   return passed ? 0 : 1;

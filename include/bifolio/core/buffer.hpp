@@ -43,4 +43,16 @@ struct AlignedAllocator {
 template <class T>
 using Buffer = std::vector<T, AlignedAllocator<T>>;
 
+template <class T>
+struct UnfilledAllocator : AlignedAllocator<T> {
+  using AlignedAllocator<T>::AlignedAllocator;
+
+  void construct(T* place) { ::new (place) T; }
+};
+
+/// A Buffer whose new elements hold no value. It is for large arrays that threads are about to
+/// fill, so that one thread need not clear them first.
+template <class T>
+using RawBuffer = std::vector<T, UnfilledAllocator<T>>;
+
 }  // namespace bifolio

@@ -71,10 +71,13 @@ class AtomicFile {
     }
   }
 
-  void commit() {
+  /// `later` does not wait for the disk. It suits many small files that can be made again.
+  enum class Sync : bool { later, now };
+
+  void commit([[maybe_unused]] Sync sync = Sync::now) {
     if (std::fflush(file_.get()) != 0) fail_to_write(last_system_error());
 #if __has_include(<unistd.h>)
-    if (fsync(fileno(file_.get())) != 0) fail_to_write(last_system_error());
+    if (sync == Sync::now && fsync(fileno(file_.get())) != 0) fail_to_write(last_system_error());
 #endif
     file_.reset();
     std::error_code error;

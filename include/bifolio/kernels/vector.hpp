@@ -81,6 +81,20 @@ struct Vector {
     return {pselect(pcmp_lt(a.packet, b.packet), yes.packet, no.packet)};
   }
 
+  /// Bit i is set if a < b in lane i.
+  friend unsigned bits_where_less(Vector a, Vector b) {
+#if defined(EIGEN_VECTORIZE_AVX512)
+    if constexpr (sizeof(T) == 4) {
+      return _mm512_cmp_ps_mask(a.packet, b.packet, _CMP_LT_OQ);
+    } else {
+      return _mm512_cmp_pd_mask(a.packet, b.packet, _CMP_LT_OQ);
+    }
+#else
+    static constexpr std::array<T, 8> bits{1, 2, 4, 8, 16, 32, 64, 128};
+    return static_cast<unsigned>(if_less(a, b, load(bits.data()), zero()).sum());
+#endif
+  }
+
   /// a is NaN ? a : other.
   friend Vector nan_or(Vector a, Vector other) {
     using namespace Eigen::internal;
@@ -90,10 +104,10 @@ struct Vector {
   /// max(a, 0), keeping NaN.
   friend Vector relu(Vector a) { return if_less(a, zero(), zero(), a); }
 
-  /// Unspecified for NaN.
-  friend Vector clamp(Vector a, Vector low, Vector high) {
-    return {Eigen::internal::pmin(Eigen::internal::pmax(a.packet, low.packet), high.packet)};
-  }
+  /// These three are unspecified for NaN.
+  friend Vector min(Vector a, Vector b) { return {Eigen::internal::pmin(a.packet, b.packet)}; }
+  friend Vector max(Vector a, Vector b) { return {Eigen::internal::pmax(a.packet, b.packet)}; }
+  friend Vector clamp(Vector a, Vector low, Vector high) { return min(max(a, low), high); }
 
   friend Vector abs(Vector a) { return {Eigen::internal::pabs(a.packet)}; }
   friend Vector sqrt(Vector a) { return {Eigen::internal::psqrt(a.packet)}; }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "bifolio/models/colour_cnn.hpp"
 #include "bifolio/models/image_classifier.hpp"
 #include "bifolio/models/preset.hpp"
+#include "bifolio/models/recolouring_hook.hpp"
 #include "bifolio/nn/fit.hpp"
 
 namespace bifolio::models {
@@ -20,7 +22,8 @@ struct ImageTrainingOptions {
   Index batch_size = 64;
   double learning_rate = 0;       ///< 0 for the preset's.
   double validation_share = 0.1;  ///< Of each class, rounded down, held back to draw the curves.
-  bool mirror = false;  ///< Also train on mirror images: for photographs, not for writing.
+  bool mirror = false;    ///< Also train on mirror images: for photographs, not for writing.
+  bool recolour = false;  ///< Paint backgrounds a new colour every epoch, by the preset's method.
   std::uint64_t seed = 0;
   int threads = 0;
   nn::ProgressCallback on_progress{};
@@ -29,6 +32,7 @@ struct ImageTrainingOptions {
 struct TrainedImageClassifier {
   ImageClassifier model;
   nn::History history;
+  Index not_recoloured = 0;  ///< Images in which no background and object could be told apart.
 };
 
 /// Convolution blocks that halve the map until it is at most 4 wide, and one hidden dense layer.
@@ -86,6 +90,12 @@ inline TrainedImageClassifier train_image_classifier(const LabelledImages& data,
                                                      const ImageTrainingOptions& options = {}) {
   data.check();
   const Shape shape = data.shape;
+  if (options.recolour && shape.channels == 1) {
+    std::vector<std::uint8_t> rgb;
+    for (const std::uint8_t grey : data.pixels) rgb.insert(rgb.end(), 3, grey);
+    return train_image_classifier({{shape.height, shape.width, 3}, rgb, data.labels, data.classes},
+                                  options);
+  }
   const Index classes = std::ssize(data.classes);
   require(shape.channels == 1 || shape.channels == 3, "the images' channels", shape.channels,
           "be 1 or 3");
@@ -118,15 +128,23 @@ inline TrainedImageClassifier train_image_classifier(const LabelledImages& data,
     fit.schedule = nn::with_warm_up(0.05, nn::cosine_decay());
     jitter.max_shift = {shape.height / 16, shape.width / 16};
   }
-  if (!paper || options.mirror) {
-    fit.augment = [&](nn::Batch<float>& batch) { detail::jitter_batch(batch, jitter); };
-  }
+  std::optional<RecolouringHook> recolour;
+  if (options.recolour)
+    recolour.emplace(images.select(training), shape, image::RecolourOptions{.as_paper = paper},
+                     false, options.seed, options.threads);
+  fit.augment = [&](nn::Batch<float>& batch) {
+    if (recolour) (*recolour)(batch);
+    if (!paper || options.mirror) detail::jitter_batch(batch, jitter);
+  };
 
   nn::Sequential<float> net = paper ? colour_cnn(shape, classes, options.seed)
                                     : default_image_network(shape, classes, options.seed);
   nn::History history =
       nn::fit(net, images.select(training), labels.select(training), optimiser, fit);
-  return {{std::move(net), {data.classes.begin(), data.classes.end()}}, std::move(history)};
+  return {
+      {std::move(net), {data.classes.begin(), data.classes.end()}},
+      std::move(history),
+      recolour ? std::ssize(training) - recolour->count(image::Finding::object_and_background) : 0};
 }
 
 }  // namespace bifolio::models

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,7 +59,8 @@ class Lexicon {
   }
 
   /// Counts the keywords in some cells (see for_each_keyword), and adds those that occur at least
-  /// `min_count` times and that `wanted` accepts.
+  /// `min_count` times and that `wanted` accepts. Of very many, only the commonest 200,000 are
+  /// added.
   template <class Cells, class Wanted = bool (*)(std::string_view)>
   void add_keywords(
       const Cells& cells, Index min_count = 1,
@@ -70,6 +72,11 @@ class Lexicon {
         const WordId id = keywords.add(keyword);
         ++grow(counts, id + 1)[id];
       });
+    }
+    if (constexpr std::size_t most = 200'000; counts.size() > most) {
+      std::vector<Index> sorted = counts;
+      std::ranges::nth_element(sorted, sorted.begin() + most, std::greater());
+      min_count = std::max(min_count, sorted[most] + 1);
     }
     for (Index id = 0; id < keywords.size(); ++id) {
       if (counts[id] >= min_count && count_characters(keywords[id]) <= max_word_characters &&

@@ -101,6 +101,7 @@ class SvmTrainer {
     Lanes alpha;
     std::span<const Feature> x;
     Index lane;  // Of its own class; outside 0 … 15 if that is in another group.
+    bool changed_weights = false;
   };
 
   // The records of a run of leaves, as places in by_leaf_.
@@ -161,6 +162,7 @@ class SvmTrainer {
     const Lanes change = (alpha - example.alpha) * y;
     if (change.abs().maxCoeff() > 1e-4F) {
       example.alpha = alpha;
+      example.changed_weights = true;
       group.bias += change;
       for (const auto [id, value] : example.x) Row(table + id * lanes) += value * change;
     }
@@ -195,6 +197,7 @@ class SvmTrainer {
 
   void collect_weights(Group& group, const std::vector<Example>& examples, float* table) const {
     for (const Example& example : examples) {
+      if (!example.changed_weights) continue;
       for (const Feature feature : example.x) {
         Row row(table + feature.id * lanes);
         const float largest = row.abs().maxCoeff();

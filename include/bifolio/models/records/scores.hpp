@@ -39,7 +39,7 @@ struct Scores {
                       [](Candidate c) { return std::pair(-c.probability, c.leaf); });
   }
 
-  /// Keeps up to three distinct words whose credit is above zero.
+  /// Keeps up to three distinct words whose credit is at least a quarter of the best.
   void credit(std::span<const Word> record, std::span<const float> credits) {
     std::vector<std::pair<float, std::string_view>> ranked;
     for (std::size_t w = 0; w < record.size(); ++w) {
@@ -47,7 +47,8 @@ struct Scores {
     }
     std::ranges::sort(ranked);
     for (const auto& [credit, word] : ranked) {
-      if (words.size() < 3 && std::ranges::find(words, word) == words.end())
+      if (words.size() < 3 && credit <= ranked[0].first / 4 &&
+          std::ranges::find(words, word) == words.end())
         words.emplace_back(word);
     }
   }

@@ -1,11 +1,12 @@
 // Chooses the confidence that each level needs for its answers to be accepted.
 //
 // From the finest level up, it takes the lowest threshold at which the held-back records not yet
-// accepted have (wrong + 1) / (accepted + 1) ≤ max_error. The added one guards small samples. Each
+// accepted keep to max_error with one wrong answer and one standard error to spare. Each
 // level keeps to the limit by itself, so easy coarse answers cannot hide wrong fine ones.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -40,7 +41,9 @@ inline std::vector<double> choose_thresholds(const ClassTree& tree, std::span<co
                    : 0;
       const bool splits_a_tie = i + 1 < open.size() && open[i + 1].confidence == open[i].confidence;
       const bool is_a_guess = open[i].confidence < std::min(0.5, 1 - max_error);
-      if (!splits_a_tie && !is_a_guess && wrong + 1 <= max_error * static_cast<double>(i + 2))
+      const double allowed = max_error * static_cast<double>(i + 2);
+      if (!splits_a_tie && !is_a_guess &&
+          wrong + 1 + std::sqrt(allowed * (1 - max_error)) <= allowed)
         accepted = i + 1;
     }
     if (accepted > 0) thresholds[level] = open[accepted - 1].confidence;

@@ -1,0 +1,130 @@
+#include "cli/dbscan.hpp"
+
+#include <bifolio/cluster/dbscan.hpp>
+#include <bifolio/cluster/k_distances.hpp>
+#include <bifolio/text/vocabulary.hpp>
+#include <iostream>
+
+#include "support/csv_output.hpp"
+#include "support/format.hpp"
+#include "support/report.hpp"
+#include "support/value_columns.hpp"
+
+namespace bifolio::cli {
+
+namespace {
+
+using namespace support;
+
+// The rows are kept as the CSV that will be printed, which takes far less memory than their cells.
+struct Input {
+  std::vector<std::string> header;
+  text::WordList lines;
+  std::vector<bool> complete;
+  std::vector<double> points;  // Of the complete rows.
+  std::vector<double> weights;
+};
+
+Input read_input(const DbscanArguments& arguments) {
+  const std::vector<std::string> names =
+      arguments.weight.empty() ? arguments.columns : joined(arguments.columns, {arguments.weight});
+  TableReader table = arguments.open(names);
+  std::vector<ValueColumns::Column> columns;
+  for (const std::string& name : names)
+    columns.push_back({name, ValueColumns::Kind::required_number});
+  ValueColumns numbers(table, columns);
+  Input input{table.header(), {}, {}, {}, {}};
+  std::string line;
+  for (RowBatch batch; !(batch = table.next_rows(16'384)).rows.empty();) {
+    const Matrix<double> values = numbers.read(batch);
+    for (Index n = 0; n < values.rows(); ++n) {
+      line.clear();
+      append_csv_row(line, batch.rows[n]);
+      line.back() = ',';
+      input.lines.push_back(line);
+      const double* const row = values.row(n).data();
+      input.complete.push_back(all_finite(row, values.cols()));
+      if (!input.complete.back()) continue;
+      input.points.insert(input.points.end(), row, row + arguments.columns.size());
+      if (!arguments.weight.empty()) input.weights.push_back(row[arguments.columns.size()]);
+    }
+  }
+  report_skipped(table);
+  if (input.points.empty()) fail(table.name(), " has no row with all its coordinates");
+  if (const Index missing = std::ranges::count(input.complete, false); missing > 0) {
+    std::cerr << table.name() << ": no cluster for " << missing << (missing == 1 ? " row" : " rows")
+              << " with a missing value\n";
+  }
+  return input;
+}
+
+void write_report(const DbscanArguments& arguments, const ConstMatrixView<double>& points,
+                  const cluster::Dbscan& found) {
+  const bool flat = points.cols() == 1;
+  Plot scatter{"Clusters",
+               arguments.columns[0],
+               flat ? "row" : arguments.columns[1],
+               {{.name = "noise", .dots = true, .colour = "#b8bec6"}}};
+  scatter.series.resize(1 + std::min<Index>(found.clusters(), 12), {.name = "", .dots = true});
+  std::vector<Index> sizes(found.clusters() + 1);
+  for (Index n = 0; n < points.rows(); ++n) {
+    const Index label = found.labels()[n];
+    ++sizes[label + 1];
+    if (n % (1 + points.rows() / 20'000) != 0) continue;
+    scatter.series[label < 0 ? 0 : 1 + label % 12].add(
+        points(n, 0), flat ? static_cast<double>(n + 1) : points(n, 1));
+  }
+
+  const Index k = std::min(arguments.min_samples, points.rows());
+  const std::vector<double> distances =
+      cluster::k_distances(points, k, std::max<Index>(100, 200'000 / k), arguments.threads);
+  Plot curve{"The k-distance curve",
+             "points (%)",
+             concat("distance that holds ", k, " points"),
+             {{"sorted distances"}, {"eps", {0, 100}, {arguments.eps, arguments.eps}}}};
+  for (std::size_t step = 0; step < 200; ++step)
+    curve.series[0].add(static_cast<double>(step) / 2, distances[step * distances.size() / 200]);
+
+  Report report("DBSCAN");
+  report.paragraph(concat(arguments.table.string(), ": ", grouped(points.rows()), " points, ",
+                          grouped(found.clusters()), " clusters and ", grouped(sizes[0]),
+                          " points of noise, with eps ", arguments.eps, " and a minimum of ",
+                          arguments.min_samples,
+                          ". A good eps is usually at the bend of the curve."));
+  report.plots({scatter, curve});
+  Rows rows{joined({"cluster", "points"}, arguments.columns)};
+  const Matrix<double> centres = found.centres();
+  for (Index c = 0; c < std::min<Index>(found.clusters(), 100); ++c) {
+    rows.push_back({to_text(c), grouped(sizes[c + 1])});
+    for (const double value : centres.row(c)) rows.back().push_back(significant(value));
+  }
+  report.heading(found.clusters() > 100 ? "Centres of the first 100 clusters" : "Centres");
+  report.table(rows);
+  report.save(arguments.report);
+}
+
+}  // namespace
+
+void cluster_rows(const DbscanArguments& arguments) {
+  require_positive("--eps", arguments.eps);
+  check_outputs({arguments.report}, {arguments.table});
+  const Input input = read_input(arguments);
+  const Index dimensions = std::ssize(arguments.columns);
+  const ConstMatrixView<double> points(input.points.data(), std::ssize(input.points) / dimensions,
+                                       dimensions);
+  const cluster::Dbscan found(points, {arguments.eps, static_cast<double>(arguments.min_samples),
+                                       input.weights, arguments.threads});
+  if (!arguments.report.empty()) write_report(arguments, points, found);
+
+  CsvOutput(input.header, {"cluster"}).finish();
+  std::string text;
+  for (Index row = 0, point = 0; row < input.lines.size(); ++row) {
+    text += input.lines[row];
+    if (input.complete[row]) text += to_text(found.labels()[point++]);
+    text += '\n';
+    if (text.size() > 1 << 16) std::cout << std::exchange(text, {});
+  }
+  std::cout << text;
+}
+
+}  // namespace bifolio::cli

@@ -1,0 +1,42 @@
+// Nearest-neighbour clustering, in one pass: the first point is a centre, and each later point
+// joins its nearest centre if that is within the radius, and otherwise becomes a centre.
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "bifolio/cluster/points.hpp"
+#include "bifolio/kernels/distances.hpp"
+
+namespace bifolio::cluster {
+
+struct NearestNeighbourOptions {
+  double radius = 0;  ///< Inclusive. With 0, each distinct point is a centre.
+  /// Once there are this many centres, every later point joins its nearest.
+  Index max_centres = std::numeric_limits<std::int32_t>::max();
+};
+
+/// `points` has one point per row.
+template <class T = double>
+Clustering<T> nearest_neighbour(const DataView& points, const NearestNeighbourOptions& options) {
+  require_non_negative("radius", options.radius);
+  require_at_least("max_centres", options.max_centres, 1);
+  const Index dimensions = points.columns();
+  kernels::PointBlocks<T> blocks(dimensions);
+  std::vector<T> centres;
+  std::vector<T> point(dimensions);
+  std::vector<std::int32_t> labels(points.rows());
+  for (Index n = 0; n < points.rows(); ++n) {
+    read_point(points, n, point.data());
+    const auto [centre, squared_distance] = blocks.nearest(point.data());
+    const bool joins = centre >= 0 && (squared_distance <= options.radius * options.radius ||
+                                       blocks.size() == options.max_centres);
+    labels[n] = static_cast<std::int32_t>(joins ? centre : blocks.size());
+    if (joins) continue;
+    blocks.push_back(point.data());
+    centres.insert(centres.end(), point.begin(), point.end());
+  }
+  return {ConstMatrixView<T>(centres.data(), blocks.size(), dimensions), std::move(labels)};
+}
+
+}  // namespace bifolio::cluster

@@ -1,0 +1,106 @@
+// A background of one flat colour, as behind a scan, a drawing or a product photograph.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "bifolio/image/border.hpp"
+
+namespace bifolio::image {
+
+namespace detail {
+
+// Follows ever more distant colours from an edge pixel into the object. The object's colour is the
+// last one on the way that, mixed with the background, could give that pixel's.
+inline Index find_pure_object(const ImageView& image, Index start,
+                              const Eigen::Vector3f& background, float tolerance) {
+  const auto offset = [&](Index pixel) -> Eigen::Vector3f {
+    return as_vector(colour_at(image, pixel)) - background;
+  };
+  const Eigen::Vector3f own = offset(start);
+  Index pure = start;
+  for (Index step = 0, at = start; step < 6; ++step) {
+    float farthest = offset(at).squaredNorm();
+    for_each_neighbour(image.shape.extent(), at, true, [&](Index pixel) {
+      const Eigen::Vector3f other = offset(pixel);
+      const float square = other.squaredNorm();
+      if (square <= farthest || !is_visible(image, pixel)) return;
+      const float along = own.dot(other);
+      if (along <= 0 || own.squaredNorm() - along * along / square > tolerance * tolerance) return;
+      farthest = square;
+      pure = pixel;
+    });
+    if (std::exchange(at, pure) == pure) break;
+  }
+  return pure;
+}
+
+}  // namespace detail
+
+/// Finds the blended pixels within `depth` of the background. local(pixel) is the background's
+/// colour there.
+template <class Local>
+void unmix_edges(const ImageView& image, Matte& matte, int depth, float tolerance,
+                 const Local& local) {
+  const Extent size = image.shape.extent();
+  std::vector<std::uint8_t> seen = matte.background;
+  std::vector<std::pair<Index, Index>> edge;  // A pixel, and a background pixel near it.
+  const auto spread_from = [&](Index pixel, Index origin) {
+    for_each_neighbour(size, pixel, true, [&](Index next) {
+      if (std::exchange(seen[next], 255) == 0 && is_visible(image, next))
+        edge.emplace_back(next, origin);
+    });
+  };
+  for (Index y = 0; y < size.height; ++y) {
+    for (Index pixel = y * size.width, end = pixel + size.width; pixel < end; ++pixel) {
+      const auto is_object = [&](Index other) {
+        return matte.background[std::clamp<Index>(other, 0, size.area() - 1)] == 0;
+      };
+      if (!is_object(pixel) && (is_object(pixel - 1) || is_object(pixel + 1) ||
+                                is_object(pixel - size.width) || is_object(pixel + size.width))) {
+        spread_from(pixel, pixel);
+      }
+    }
+  }
+  for (int layer = 0; layer < depth; ++layer) {
+    for (const auto& [pixel, origin] : std::exchange(edge, {})) {
+      const Eigen::Vector3f background = local(origin);
+      const Rgb object =
+          colour_at(image, detail::find_pure_object(image, pixel, background, tolerance));
+      const Eigen::Vector3f line = as_vector(object) - background;
+      const float share = 1 - (as_vector(colour_at(image, pixel)) - background).dot(line) /
+                                  std::max(line.squaredNorm(), 1.0F);
+      if (share < 0.01F || line.squaredNorm() < 1) continue;
+      matte.background[pixel] =
+          static_cast<std::uint8_t>(std::clamp<long>(std::lround(255 * share), 1, 254));
+      matte.blends.push_back({static_cast<std::int32_t>(pixel), object});
+      spread_from(pixel, origin);
+    }
+  }
+}
+
+/// Everything near the border's main colour and joined to the border. Holes, as in the digit 0,
+/// count too if they have just that colour.
+inline Matte find_plain_background(const ImageView& image, const Border& border) {
+  const float exact = 2 + border.main_spread;
+  const float near = 3 + 2.5F * border.main_spread;
+  Matte matte{Finding::object_and_background, std::vector<std::uint8_t>(image.shape.pixels())};
+  mark_near(image, border.main_colour, near * near, matte.background);
+  bool has_object = false;
+  for (Index p = 0; p < image.shape.pixels(); ++p)
+    has_object = has_object || (matte.background[p] == 0 && is_visible(image, p));
+  if (!has_object) return {Finding::no_object};
+  if (border.main_spread > 0) {
+    keep_connected_to_border(image.shape.extent(), matte.background);
+    mark_near(image, border.main_colour, exact * exact, matte.background);
+  }
+  for (Index p = 0; image.has_alpha() && p < image.shape.pixels(); ++p) {
+    if (!is_visible(image, p)) matte.background[p] = 0;
+  }
+  unmix_edges(image, matte, 4, 2 * near, [&](Index) { return border.main_colour; });
+  return matte;
+}
+
+}  // namespace bifolio::image

@@ -1,0 +1,59 @@
+// Paints an image's background another colour, so that a network cannot use it as a shortcut.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bifolio/image/paper_background.hpp"
+#include "bifolio/image/photo_background.hpp"
+
+namespace bifolio::image {
+
+struct RecolourOptions {
+  bool as_paper = false;
+  PaperBackgroundOptions paper{};  ///< The default method takes its eps from here too.
+  std::vector<Rgb> colours{palette.begin(), palette.end()};
+
+  [[nodiscard]] Rgb draw(Random& random) const {
+    require_at_least("the number of colours", std::ssize(colours), 1);
+    return colours[random.below(std::ssize(colours))];
+  }
+};
+
+/// Only the paper's method uses `random`.
+inline Matte find_background(const ImageView& image, const RecolourOptions& options = {},
+                             Random random = Random(0)) {
+  if (options.as_paper) return find_background_as_paper(image, random, options.paper);
+  image.check();
+  const Border border(image, options.paper.eps);
+  if (border.shares.empty()) return {};
+  // A flat colour must fill most of the border. A perfectly flat one is not a photograph's, and
+  // less will do.
+  const bool plain =
+      border.main_spread <= 8 && border.main_share >= (border.main_spread < 1 ? 0.5F : 0.75F);
+  return plain ? find_plain_background(image, border)
+               : find_photo_background(image, border, options.paper.eps);
+}
+
+/// Paints RGB or RGBA pixels in place, with a colour drawn from the options.
+inline Finding recolour(Shape shape, std::span<std::uint8_t> pixels, Random random,
+                        const RecolourOptions& options = {}) {
+  require_between("the image's channels", shape.channels, 3, 4);
+  const Matte matte = find_background({shape, pixels}, options, random.fork(0));
+  matte.paint(pixels, options.draw(random));
+  return matte.finding;
+}
+
+/// A copy with three colour channels, and alpha if the image has it.
+inline Image in_colour(const ImageView& image) {
+  image.check();
+  if (image.colours() == 3) return {image.shape, {image.pixels.begin(), image.pixels.end()}};
+  Image copy{{image.shape.height, image.shape.width, image.shape.channels + 2}, {}};
+  copy.pixels.reserve(copy.shape.size());
+  for (Index i = 0; const std::uint8_t value : image.pixels)
+    copy.pixels.insert(copy.pixels.end(), i++ % image.shape.channels == 0 ? 3 : 1, value);
+  return copy;
+}
+
+}  // namespace bifolio::image

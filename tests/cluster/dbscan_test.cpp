@@ -1,0 +1,164 @@
+#include <bifolio/cluster.hpp>
+
+#include "support/checks.hpp"
+#include "support/files.hpp"
+#include "support/value_columns.hpp"
+
+using namespace bifolio;
+using namespace bifolio::test;
+using Labels = std::vector<std::int32_t>;
+using Table = Matrix<double>;
+
+namespace {
+
+double squared_distance(const Table& a, Index i, const Table& b, Index j) {
+  double sum = 0;
+  for (Index k = 0; k < a.cols(); ++k) {
+    const volatile double square =
+        (a(i, k) - b(j, k)) * (a(i, k) - b(j, k));  // Rounded on its own.
+    sum += square;
+  }
+  return sum;
+}
+
+// The algorithm as first published: grow a cluster from each core point that has none yet.
+std::pair<Labels, std::vector<std::uint8_t>> plain_dbscan(const Table& x, double eps,
+                                                          double minimum,
+                                                          const std::vector<double>& weights) {
+  std::vector<std::vector<Index>> neighbours(x.rows());
+  std::vector<std::uint8_t> core(x.rows());
+  for (Index i = 0; i < x.rows(); ++i) {
+    double weight = 0;
+    for (Index j = 0; j < x.rows(); ++j) {
+      if (squared_distance(x, i, x, j) > eps * eps) continue;
+      neighbours[i].push_back(j);
+      weight += weights.empty() ? 1 : weights[j];
+    }
+    core[i] = weight >= minimum ? 1 : 0;
+  }
+  Labels labels(x.rows(), -1);
+  for (int clusters = 0, seed = 0; seed < x.rows(); ++seed) {
+    if (labels[seed] >= 0 || core[seed] == 0) continue;
+    labels[seed] = clusters;
+    for (std::vector<Index> open{seed}; !open.empty();) {
+      const Index point = open.back();
+      open.pop_back();
+      for (const Index other : neighbours[point]) {
+        if (labels[other] >= 0) continue;
+        labels[other] = clusters;
+        if (core[other] != 0) open.push_back(other);
+      }
+    }
+    ++clusters;
+  }
+  return {labels, core};
+}
+
+// Blobs on a lattice, so that there are many ties and duplicates.
+Table lattice_points(Index count, Index dimensions, double step, Random& random) {
+  Table x(count, dimensions);
+  const double width = random.uniform(0.5, 8);
+  for (Index n = 0; n < count; ++n) {
+    Random blob(random.below(6));
+    for (Index k = 0; k < dimensions; ++k)
+      x(n, k) = step * std::round(blob.uniform(0, 30) + width * random.normal());
+  }
+  return x;
+}
+
+}  // namespace
+
+TEST_CASE("a border point takes the lowest-numbered cluster") {
+  const Eigen::MatrixXf x{{0, 0}, {1, 0}, {1, 1}, {1, -1}, {2, 0}, {3, 0}, {4, 0}, {3, 1}, {3, -1}};
+  const cluster::Dbscan found(x, {1, 4});
+  CHECK(found.labels() == Labels{0, 0, 0, 0, 0, 1, 1, 1, 1});
+  CHECK(found.centres() == Table{{1, 0}, {3.25, 0}});
+  CHECK(found.assign(Table{{2, 0}, {3.5, 0.5}, {5, 0}}) == Labels{0, 1, -1});
+}
+
+TEST_CASE(
+    "labels, new points and k-distances equal the plain loops', at any scale and thread count") {
+  Random random(1);
+  for (int trial = 0; trial < 120; ++trial) {
+    const Index dimensions = std::array{1, 2, 2, 3, 5, 12, 33}[random.below(7)];
+    const double step = std::array{1.0, 0.1, 1e-150, 1e140}[random.below(4)];
+    Table x = lattice_points(trial % 10 == 0 ? 2600 : random_between(random, 1, 500), dimensions,
+                             step, random);
+    if (trial % 3 == 0) x.array() += 1e9 * step;
+    if (trial % 7 == 0) x(0, 0) = -1e300;
+    const Index last = x.rows() - 1;
+    const Index k = std::min(random_between(random, 1, trial % 4 == 0 ? 150 : 9), x.rows());
+    std::vector<double> kth;
+    for (Index i = 0; i <= last; ++i) {
+      std::vector<double> squares;
+      for (Index j = 0; j <= last; ++j) squares.push_back(squared_distance(x, i, x, j));
+      std::ranges::nth_element(squares, squares.begin() + k - 1);
+      kth.push_back(std::sqrt(std::min(squares[k - 1], std::numeric_limits<double>::max())));
+    }
+    std::ranges::sort(kth);
+    CHECK((cluster::k_distances(x, k) == kth));
+
+    const double eps = std::clamp(kth[random.below(x.rows())], step, 1e3 * step);
+    std::vector<double> weights;
+    for (Index n = 0; trial % 5 == 0 && n <= last; ++n)
+      weights.push_back(static_cast<double>(random.below(5)) / 2);
+    INFO(concat("trial ", trial, ", ", x.rows(), " points in ", dimensions, " dimensions"));
+    const auto [labels, core] = plain_dbscan(x, eps, static_cast<double>(k), weights);
+    const cluster::Dbscan found(x, {eps, static_cast<double>(k), weights, 1 + trial % 4});
+    CHECK((found.labels() == labels));
+    CHECK((found.is_core() == core));
+    CHECK((found.assign(x) == labels));
+  }
+}
+
+TEST_CASE("a million equal points, and dense blobs, need no lists of neighbours") {
+  CHECK(cluster::Dbscan(Table::Ones(1'000'000, 2).eval(), {0.5, 10}).clusters() == 1);
+  Random random(2);
+  Table x(180'000, 2);
+  for (Index n = 0; n < x.rows(); ++n)
+    x.row(n) << 1000 * static_cast<double>(n % 12) + random.normal(), random.normal();
+  const cluster::Dbscan found(x, {40, 10'000});
+  CHECK(found.clusters() == 12);
+  CHECK(found.labels().back() == 11);
+}
+
+TEST_CASE("no points, and bad input") {
+  CHECK(cluster::Dbscan(Table(0, 2), {1}).assign(Table{{0, 0}}) == Labels{-1});
+  CHECK_ERROR("eps is 0", cluster::Dbscan(Table{{0}}, {}));
+  CHECK_ERROR("point 1 holds NaN", cluster::Dbscan(std::vector{0.0, std::nan("")}, {1}));
+  CHECK_ERROR("a sample weight is -1", cluster::Dbscan(Table{{0}}, {1, 1, std::vector{-1}}));
+}
+
+TEST_CASE("the dbscan command") {
+  const ScratchFolder folder;
+  folder.write("t.csv", "name;x;y\na;0,5;0\nb;1;0\nc;-;0\nd;9;9\n");
+  const Outcome outcome =
+      folder.run("bifolio dbscan t.csv --columns x,y --eps 0.5 --min-samples 2 --report r.html");
+  CHECK(outcome.out == "name,x,y,cluster\na,\"0,5\",0,0\nb,1,0,0\nc,-,0,\nd,9,9,-1\n");
+  CHECK_CONTAINS(outcome.err, "1 row");
+  CHECK_CONTAINS(folder.read("r.html"), "k-distance");
+  CHECK_CONTAINS(folder.error_of("bifolio dbscan t.csv --columns name --eps 1 --min-samples 2"),
+                 "'a' is not a number");
+}
+
+TEST_CASE("labels equal scikit-learn's on the public cluster sets" * needs_data()) {
+  // Sums of (row + 1) · (label + 2), from fixtures/print_sklearn_sums.py.
+  const std::vector<std::tuple<std::string, double, double, Index>> cases{
+      {"aggregation", 1, 5, 2644778},
+      {"aggregation", 1.5, 8, 1631189},
+      {"compound", 1, 4, 330314},
+      {"compound", 0.85, 3, 327851},
+      {"chameleon-t4-8k", 8.5, 15, 132744449},
+      {"chameleon-t7-10k", 10, 12, 244435214},
+      {"chameleon-t7-10k", 4, 3, 8628662503}};
+  for (const auto& [name, eps, minimum, expected] : cases) {
+    support::TableReader table(data(concat("tables/", name, "/", name, ".csv")), {"x", "y"});
+    constexpr auto number = support::ValueColumns::Kind::required_number;
+    const Table x =
+        support::ValueColumns(table, {{"x", number}, {"y", number}}).read(table.all_rows());
+    const cluster::Dbscan found(x, {eps, minimum});
+    Index sum = 0;
+    for (Index row = 0; row < x.rows(); ++row) sum += (row + 1) * (found.labels()[row] + 2);
+    CHECK_MESSAGE(sum == expected, name);
+  }
+}
