@@ -52,9 +52,21 @@ if(BIFOLIO_EXAMPLES OR BIFOLIO_TESTS OR BIFOLIO_BENCHMARKS)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 reports these falsely inside std::string and std::vector.
     target_compile_options(bifolio_program INTERFACE -Wno-restrict -Wno-maybe-uninitialized)
+  elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    # For doctest's __COUNTER__.
+    target_compile_options(bifolio_program INTERFACE -Wno-unknown-warning-option -Wno-c2y-extensions)
   endif()
+  # The kernels are vectorised by hand, so -O3 would only slow the build.
+  target_compile_options(bifolio_program INTERFACE $<$<CONFIG:Release>:-O2>)
+
+  add_library(bifolio_prebuilt STATIC EXCLUDE_FROM_ALL cmake/prebuilt.cpp)
+  target_link_libraries(bifolio_prebuilt PUBLIC bifolio_program)
+  target_compile_definitions(bifolio_prebuilt INTERFACE BIFOLIO_PREBUILT)
+endif()
+if(BIFOLIO_EXAMPLES OR BIFOLIO_BENCHMARKS)
   add_subdirectory(examples)
 endif()
+
 if(BIFOLIO_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -13,7 +13,7 @@ namespace bifolio::bench {
 
 /// Registers `function(state, arguments…)`, timed by the clock on the wall. An Error skips it.
 template <class Function, class... Arguments>
-void add(const std::string& name, Function function, Arguments... arguments) {
+void add(const std::string& name, Function function, const Arguments&... arguments) {
   const auto run = [=](benchmark::State& state) {
     try {
       function(state, arguments...);

@@ -10,3 +10,8 @@ write_basic_package_version_file(bifolioConfigVersion.cmake COMPATIBILITY SameMi
                                  ARCH_INDEPENDENT)
 install(FILES cmake/bifolioConfig.cmake ${PROJECT_BINARY_DIR}/bifolioConfigVersion.cmake
         DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  include(CPack)
+endif()

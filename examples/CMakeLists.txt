@@ -9,7 +9,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(bifolio_support STATIC ${support_sources})
 target_include_directories(bifolio_support PUBLIC .)
 target_include_directories(bifolio_support SYSTEM PRIVATE ${BIFOLIO_EXIF_DIR})
-target_link_libraries(bifolio_support PUBLIC bifolio_program stb::stb ZLIB::ZLIB
+target_link_libraries(bifolio_support PUBLIC bifolio_prebuilt stb::stb ZLIB::ZLIB
                                       PRIVATE ${BIFOLIO_EXIF_LIBRARY})
 set_source_files_properties(support/stb.cpp PROPERTIES COMPILE_OPTIONS -w)
 

@@ -1,5 +1,6 @@
 // Prints a made-up table of loans, for the demo. No real library is behind it.
 // Usage: generate_loans COUNT [SEED]
+#include <bifolio/core/error.hpp>
 #include <bifolio/core/random.hpp>
 #include <cmath>
 #include <iostream>

@@ -1,6 +1,5 @@
 // Training, batch prediction and one-sample latency of four networks.
 // benchmarks/peers/networks.py defines the same networks and data for the peers.
-#include <bifolio/models/colour_cnn.hpp>
 #include <bifolio/nn.hpp>
 #include <cmath>
 #include <cstdint>
@@ -8,49 +7,15 @@
 #include <vector>
 
 #include "setup.hpp"
+#include "support/four_networks.hpp"
 
 namespace {
 
 using namespace bifolio;
 using Network = nn::Sequential<float>;
 
-Network colour_cnn() { return models::colour_cnn({28, 28, 3}, 10); }
-
-Network plain_cnn() {
-  Network net({32, 32, 3});
-  for (const auto& [filters, stride] : {std::pair{32, 1}, {48, 2}, {48, 1}, {96, 2}}) {
-    net.add(nn::Conv2d({.filters = filters, .stride = {stride, stride}, .padding = {1, 1}}));
-    net.add(nn::Relu());
-  }
-  net.add(nn::Flatten()).add(nn::Dense(10)).add(nn::Softmax());
-  return net;
-}
-
-Network title_cnn() {
-  Network net({.height = 20});
-  net.add(nn::Embedding({.words = 50'000, .dimensions = 20, .frozen = true}));
-  for (const Index width : {20, 1, 1, 1}) {
-    net.add(nn::Conv2d({.filters = 64, .kernel = {2, width}})).add(nn::Relu());
-  }
-  net.add(nn::Flatten()).add(nn::Dropout(0.5)).add(nn::Dense(38)).add(nn::Softmax());
-  return net;
-}
-
-Network kim_cnn() {
-  nn::Branches branches;
-  for (const Index words : {3, 4, 5}) {
-    branches.add(nn::Conv2d({.filters = 100, .kernel = {words, 300}}), nn::Relu(),
-                 nn::MaxOverTime());
-  }
-  Network net({.height = 56});
-  net.add(nn::Embedding({.words = 20'000, .dimensions = 300, .frozen = true})).add(branches);
-  net.add(nn::Dropout(0.5)).add(nn::Dense(2)).add(nn::Softmax());
-  return net;
-}
-
 struct Workload {
   const char* name;
-  Network (*make)();
   Index batch;
   Index words;  // 0 for images.
 };
@@ -89,7 +54,7 @@ class Batches {
 };
 
 void train(benchmark::State& state, const Workload& workload) {
-  Network net = workload.make();
+  Network net = support::make_network(workload.name);
   Batches batches(workload, net, workload.batch);
   const std::vector<float> before = net.parameters().back().parameter->values();
   nn::Trainer trainer(net, nn::Sgd{.learning_rate = 0.01});
@@ -103,7 +68,7 @@ void train(benchmark::State& state, const Workload& workload) {
 }
 
 void predict(benchmark::State& state, const Workload& workload, Index batch) {
-  const Network net = workload.make();
+  const Network net = support::make_network(workload.name);
   Batches batches(workload, net, batch);
   auto workspace = net.make_workspace({.max_batch = batch});
   Matrix<float> probabilities(batch, net.output_shape().size());
@@ -119,8 +84,8 @@ void predict(benchmark::State& state, const Workload& workload, Index batch) {
 
 [[maybe_unused]] const bool registered = [] {
   for (const Workload& workload :
-       {Workload{"colour-cnn", colour_cnn, 64, 0}, Workload{"title-cnn", title_cnn, 128, 50'000},
-        Workload{"kim-cnn", kim_cnn, 50, 20'000}, Workload{"plain-cnn", plain_cnn, 64, 0}}) {
+       {Workload{"colour-cnn", 64, 0}, Workload{"title-cnn", 128, 50'000},
+        Workload{"kim-cnn", 50, 20'000}, Workload{"plain-cnn", 64, 0}}) {
     const std::string name = workload.name;
     bench::add("train/" + name, train, workload);
     bench::add("infer/" + name, predict, workload, workload.batch);

@@ -55,7 +55,10 @@ def train() -> None:
 
     texts = [words(row[0]) + words(row[1]) for row in rows]
     corpus = texts + [words(row[2]) for row in rows]
-    vectors = Word2Vec(corpus, vector_size=20, sg=1, min_count=2, workers=THREADS).wv
+    passes = min(max(4_000_000 // sum(len(text) + 1 for text in corpus), 1), 20)
+    vectors = Word2Vec(
+        corpus, vector_size=20, sg=1, min_count=2, epochs=passes, alpha=0.05, workers=THREADS
+    ).wv
     table = torch.cat([torch.zeros(1, 20), torch.tensor(vectors.vectors)])
     known = vectors.key_to_index
     ids = [([known[word] + 1 for word in text if word in known] + [0] * 20)[:20] for text in texts]

@@ -1,10 +1,12 @@
 #include "cli/images.hpp"
 
+#include <bifolio/io/checkpoint_file.hpp>
 #include <bifolio/io/image_classifier_file.hpp>
 #include <bifolio/models/train_image_classifier.hpp>
 #include <iostream>
 #include <span>
 
+#include "cli/interruption.hpp"
 #include "cli/model_loading.hpp"
 #include "support/csv_output.hpp"
 #include "support/format.hpp"
@@ -18,6 +20,25 @@ namespace {
 
 using namespace support;
 using models::ImageClassifier;
+
+// The file is a model that can be used as it is, with the state of training added.
+void save_checkpoint(const Path& path, const ImageClassifier& model,
+                     const nn::Checkpoint<float>& checkpoint, const std::string& recipe) {
+  io::ModelWriter file(io::Format<ImageClassifier>::kind);
+  io::Format<ImageClassifier>::write(model, file);
+  io::Format<nn::Checkpoint<float>>::write(checkpoint, file);
+  file.set("recipe", recipe);
+  io::write_file(path, file.bytes());
+}
+
+nn::Checkpoint<float> load_checkpoint(const Path& path, const std::string& recipe) {
+  return parse_file(path, max_model_bytes, [&](const std::string& bytes) {
+    const io::Json saved = io::ModelReader(bytes).get("recipe");
+    if (saved != recipe)
+      fail("the checkpoint is from a run with ", saved.dump(), "; this run has ", recipe);
+    return io::load_from_memory<nn::Checkpoint<float>>(bytes);
+  });
+}
 
 Rows layer_table(const nn::Sequential<float>& net) {
   Rows rows{{"layer", "kind", "output", "parameters"}};
@@ -80,7 +101,13 @@ Index predict_pictures(const ImageClassifier& model, std::span<const Path> files
 }  // namespace
 
 void train_images(const ImagesArguments& arguments) {
-  check_outputs({arguments.model, arguments.report}, {});
+  const Path checkpoint_path = Path(arguments.model) += ".checkpoint";
+  check_outputs({arguments.model, arguments.report, checkpoint_path}, {});
+  const std::string recipe =
+      concat("preset ", arguments.preset, arguments.mirror ? ", mirrored" : "",
+             arguments.recolour ? ", recoloured" : "");
+  nn::Checkpoint<float> checkpoint;
+  if (arguments.resume) checkpoint = load_checkpoint(checkpoint_path, recipe);
   ImageSetOptions reading{.part = Part::training, .threads = arguments.threads};
   if (arguments.size > 0) reading.size = {arguments.size, arguments.size};
   const ImageSet set = read_image_set(arguments.data, reading);
@@ -89,6 +116,8 @@ void train_images(const ImagesArguments& arguments) {
   std::cerr << "Training on " << summary_of(set) << '\n';
 
   ProgressBar bar("images");
+  const Interruption interruption;
+  const auto show = show_progress(bar);
   const auto [model, history, not_recoloured] = models::train_image_classifier(
       set.view(),
       {.preset = arguments.preset == "paper" ? models::Preset::paper : models::Preset::best,
@@ -100,8 +129,16 @@ void train_images(const ImagesArguments& arguments) {
        .recolour = arguments.recolour,
        .seed = arguments.seed,
        .threads = arguments.threads,
-       .on_progress = show_progress(bar)});
+       .on_progress = [&](const nn::Progress& at) { return show(at) && !Interruption::happened(); },
+       .on_checkpoint = [&](const nn::Checkpoint<float>& latest) { checkpoint = latest; },
+       .resume = arguments.resume ? &checkpoint : nullptr});
+  if (history.ending == nn::Ending::cancelled) {
+    save_checkpoint(checkpoint_path, model, checkpoint, recipe);
+    throw Interrupted(concat("stopped; ", checkpoint_path.string(),
+                             " is the model so far, and --resume goes on from it"));
+  }
   io::save(arguments.model, model);
+  if (arguments.resume) remove(checkpoint_path);
   bar.print("Saved " + arguments.model.string());
 
   double seconds = 0;

@@ -21,6 +21,7 @@ struct ImagesArguments : CommonArguments {
   double validation = 0.1;
   bool mirror = false;
   bool recolour = false;
+  bool resume = false;
   Path output;
   Path masks;
   std::ptrdiff_t variants = 1;

@@ -10,6 +10,7 @@
 #include "cli/demand.hpp"
 #include "cli/images.hpp"
 #include "cli/info.hpp"
+#include "cli/interruption.hpp"
 #include "cli/words.hpp"
 
 namespace {
@@ -116,6 +117,7 @@ void add_images(CLI::App& app, ImagesArguments& arguments) {
   train.add_flag("--mirror", arguments.mirror,
                  "Also train on mirror images: for photographs, not writing");
   train.add_flag("--recolour", arguments.recolour, "Paint backgrounds a new colour every epoch");
+  train.add_flag("--resume", arguments.resume, "Go on from the checkpoint that Ctrl-C left");
   add_seed(train, arguments);
   add_report(train, arguments);
 
@@ -374,6 +376,9 @@ int main(int argc, char** argv) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // Past a size limit, fail and clean up.
   try {
     return run(argc, argv);
+  } catch (const Interrupted& stop) {
+    std::cerr << "bifolio: " << stop.what() << '\n';
+    return 130;
   } catch (const std::bad_alloc&) {
     std::cerr << "bifolio: out of memory\n";
   } catch (const std::exception& error) {

@@ -53,7 +53,7 @@ void segment(const SegmentArguments& arguments) {
     for (const std::string& block : std::exchange(finished, {})) std::cout << block;
     for (std::string block;
          std::ssize(ahead) < Index{16} * threads && !(block = reader.next()).empty();) {
-      ahead.push_back(std::move(block));
+      ahead.push_back(std::exchange(block, {}));
     }
   };
   with_context(arguments.file == "-" ? "standard input" : arguments.file.string(), [&] {

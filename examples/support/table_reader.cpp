@@ -17,6 +17,13 @@ constexpr Index max_title_lines = 200;
 
 bool is_blank(const std::string& cell) { return text::trim(cell).empty(); }
 
+// Without the blank cells at its end.
+std::size_t filled_width(const Row& row) {
+  std::size_t width = row.size();
+  while (width > 0 && is_blank(row[width - 1])) --width;
+  return width;
+}
+
 // Names match whatever their case, width and spacing.
 std::string key_of(std::string_view name) {
   std::string key = text::fold_all(text::without_bom(name));
@@ -136,15 +143,14 @@ void TableReader::find_header(const std::vector<std::string>& wanted, const Tabl
 
 // A separator at the end of each line makes a last column with no name and no content.
 void TableReader::drop_unused_columns() {
-  std::size_t used = header_.rend() - std::find_if_not(header_.rbegin(), header_.rend(), is_blank);
+  std::size_t used = filled_width(header_);
   Row row;
   const Dialect lenient{dialect_.separator, Quoting::well_formed, dialect_.columns};
   for (std::string_view rest = unread_; used < header_.size() && !rest.empty();) {
     const auto bytes = split_row(rest, !in_->good(), lenient, row);
     if (!bytes) break;
     rest.remove_prefix(*bytes);
-    used = std::max<std::size_t>(used,
-                                 row.rend() - std::find_if_not(row.rbegin(), row.rend(), is_blank));
+    used = std::max<std::size_t>(used, filled_width(row));
   }
   header_.resize(std::min(used, header_.size()));
 }
@@ -182,7 +188,7 @@ bool TableReader::read_row(Row& row) {
 
 bool TableReader::next(Row& row) {
   while (read_row(row)) {
-    const std::size_t used = row.rend() - std::find_if_not(row.rbegin(), row.rend(), is_blank);
+    const std::size_t used = filled_width(row);
     if (used == 0 || (used == 1 && row[0] == "\x1a")) continue;  // DOS ends a file with Ctrl-Z.
     if (used > header_.size()) {
       fail(name_, ": line ", line_, " has ", used, " cells, but the header has ", header_.size(),

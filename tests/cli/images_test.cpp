@@ -4,8 +4,8 @@
 #include <bifolio/models/confusion.hpp>
 
 #include "support/checks.hpp"
+#include "support/command.hpp"
 #include "support/csv_output.hpp"
-#include "support/files.hpp"
 #include "support/image_file.hpp"
 
 using namespace bifolio;
@@ -31,7 +31,7 @@ void write_stripes(const Path& folder, bool across, int count, Random& random) {
   }
 }
 
-struct Pictures : ScratchFolder {
+struct Pictures : Shell {
   Pictures() {
     Random random(1);
     for (const char* part : {"data/train", "data/test"}) {
@@ -42,7 +42,7 @@ struct Pictures : ScratchFolder {
 };
 
 // 8×8 images that are dark for label 3 and light for label 7.
-void write_idx(const ScratchFolder& folder, const std::string& part) {
+void write_idx(const Shell& folder, const std::string& part) {
   using namespace std::string_literals;
   std::string images = "\0\0\x08\x03\0\0\0\x28\0\0\0\x08\0\0\0\x08"s;
   std::string labels = "\0\0\x08\x01\0\0\0\x28"s;
@@ -98,7 +98,7 @@ TEST_CASE("train, evaluate and predict on folders of pictures") {
 }
 
 TEST_CASE("IDX files, plain or gzipped, give one model at any thread count") {
-  const ScratchFolder folder;
+  const Shell folder;
   write_idx(folder, "train");
   write_idx(folder, "t10k");
   folder.run(
@@ -112,7 +112,7 @@ TEST_CASE("IDX files, plain or gzipped, give one model at any thread count") {
 }
 
 TEST_CASE("bad input gets a message, and damages nothing") {
-  const ScratchFolder folder;
+  const Shell folder;
   write_idx(folder, "train");
   folder.write("model", "old");
   const std::string train = "bifolio images train idx --out model ";
@@ -168,10 +168,28 @@ TEST_CASE("JPEG files read as a viewer shows them" * needs_data()) {
 }
 
 TEST_CASE("the defaults reach 99% on MNIST" * needs_data()) {
-  const ScratchFolder folder;
+  const Shell folder;
   const std::string mnist = quoted(data("images/mnist"));
   CHECK(folder
             .run("bifolio images train " + mnist + " --out m && bifolio images evaluate " + mnist +
                  " --model m")
             .metric("accuracy") >= 0.99);
+}
+
+TEST_CASE("Ctrl-C leaves a model that can be used, and resuming gives the unbroken run's bits") {
+  const Shell folder;
+  write_idx(folder, "train");
+  write_idx(folder, "t10k");
+  const std::string options = " images train idx --batch-size 2 --epochs 200 --out ";
+  folder.run("bifolio" + options + "whole");
+  const Outcome stopped =
+      folder.run(concat("mkfifo log; '", BIFOLIO_COMMAND, "'", options,
+                        "m 2> log & { read a; read b; kill -INT $!; cat; } < log; wait $!"));
+  CHECK(stopped.status == 130);
+  CHECK_CONTAINS(stopped.out, "--resume goes on");
+  CHECK_FALSE(exists(folder / "m"));
+  CHECK(folder.run("bifolio images evaluate idx --model m.checkpoint").metric("images") == 40);
+  CHECK_CONTAINS(folder.error_of("bifolio" + options + "m --resume --seed 5"), "this run has");
+  folder.run("bifolio" + options + "m --resume");
+  CHECK((folder.read("m") == folder.read("whole")));
 }

@@ -1,9 +1,10 @@
+#include <bifolio/core/checks.hpp>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "support/checks.hpp"
+#include "support/command.hpp"
 #include "support/dates.hpp"
-#include "support/files.hpp"
 #include "support/value_columns.hpp"
 
 using namespace bifolio;
@@ -95,7 +96,7 @@ TEST_CASE("csv-spectrum reads cell for cell" * needs_data()) {
 }
 
 TEST_CASE("real exports read as Python's csv module reads them" * needs_data()) {
-  const ScratchFolder folder;
+  const Shell folder;
   folder.write("peer.py",
                "import csv, json, sys\nfile = open(sys.argv[1], encoding=sys.argv[2], newline='')\n"
                "print(json.dumps(list(csv.reader(file, delimiter=sys.argv[3]))))");
@@ -146,11 +147,10 @@ TEST_CASE("numbers and dates are read by what their column allows") {
   CHECK_ERROR("'inf' is not a number", column("v\ninf"));
   CHECK(column("v\n1\n2\n3\n4\nc2020", Kind::number) == "1 2 3 4 nan ");
 
-  for (const std::string date :
-       {"2024-02-01", "2024/2/1 13:05:00", "2024-02-01T13:05:00Z", "20240201", "2024年2月1日",
-        "2024. 2. 1.", "1.2.2024", "1 Feb 2024", "01-FEB-24", "Thursday, February 1st, 2024",
-        "2024-02", "45323"}) {
-    CHECK(column("v\n" + date, Kind::date) == "2024-02-01 ");
+  for (const char* date : {"2024-02-01", "2024/2/1 13:05:00", "2024-02-01T13:05:00Z", "20240201",
+                           "2024年2月1日", "2024. 2. 1.", "1.2.2024", "1 Feb 2024", "01-FEB-24",
+                           "Thursday, February 1st, 2024", "2024-02", "45323"}) {
+    CHECK(column(concat("v\n", date), Kind::date) == "2024-02-01 ");
   }
   CHECK(column("v\n01/02/2024\n13/02/24", Kind::date) == "2024-02-01 2024-02-13 ");
   CHECK(column("v\n01/02/2024\n2/13/2024 1:00 PM", Kind::date) == "2024-01-02 2024-02-13 ");

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "support/checks.hpp"
+#include "support/files.hpp"
 
 using namespace bifolio;
 using namespace bifolio::test;
@@ -84,4 +85,29 @@ TEST_CASE("a data view reads the same rows from any container") {
   CHECK(DataView(by_row.rightCols(2)).contiguous<float>() == nullptr);
   CHECK_ERROR("x has 3 columns; it must have 9", DataView(by_row).with_width(9, "x"));
   CHECK_ERROR("x has 9 values; it must have a multiple of 2", DataView(run).with_width(2, "x"));
+}
+
+#ifdef _OPENMP
+TEST_CASE("inside a parallel region, the loop stays on the calling thread") {
+  std::atomic<int> strays;
+#pragma omp parallel num_threads(2)
+  parallel_for(50, 4,
+               [&](Index, int thread) { strays += thread != 0 || omp_get_level() != 1 ? 1 : 0; });
+  CHECK(strays == 0);
+}
+#endif
+
+TEST_CASE("the CPU quota is the lowest of the control groups above the process") {
+  const ScratchFolder root;
+  const std::string path = (root / ".").string();
+  CHECK(cpu_quota(path) > max_threads);
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "800000\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  CHECK(cpu_quota(path) == 8);
+  root.write("proc/self/cgroup", "0::/pod/job\n");
+  root.write("sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
+  root.write("sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+  CHECK(cpu_quota(path) == 3);
+  root.write("sys/fs/cgroup/cpu.max", "100000 100000\n");
+  CHECK(cpu_quota(path) == 1);
 }

@@ -1,43 +1,14 @@
 #include <bifolio/models/recolouring_hook.hpp>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "support/checks.hpp"
-#include "support/files.hpp"
-#include "support/image_file.hpp"
+#include "support/drawing.hpp"
 
 using namespace bifolio;
 using namespace bifolio::test;
 using image::Finding;
-using image::Image;
-using image::Rgb;
 
 namespace {
-
-constexpr Rgb green{20, 180, 20};
-constexpr Rgb red{220, 30, 40};
-constexpr Rgb blue{0, 0, 255};
-
-// cover(y, x) is the object's share of each pixel.
-template <class Cover>
-Image drawn(Rgb background, Rgb object, const Cover& cover, Index side = 40, double noise = 0) {
-  Image picture{{side, side, 3}, {}};
-  Random random(1);
-  for (Index p = 0; p < side * side; ++p) {
-    const Index row = p / side;
-    const double share =
-        std::clamp<double>(cover(40.0 * static_cast<double>(row) / static_cast<double>(side),
-                                 40.0 * static_cast<double>(p % side) / static_cast<double>(side)),
-                           0, 1);
-    for (int c = 0; c < 3; ++c) {
-      picture.pixels.push_back(static_cast<std::uint8_t>(std::lround(
-          share * object[c] + (1 - share) * background[c] + random.uniform(-noise, noise))));
-    }
-  }
-  return picture;
-}
-
-bool disc(double y, double x) { return std::hypot(y - 20, x - 20) < 11; }
 
 Image painted(Image picture, bool as_paper = false,
               Finding expected = Finding::object_and_background) {
@@ -95,7 +66,7 @@ TEST_CASE("one colour, no cluster and tiny sizes are handled and told apart") {
   const Image flat = drawn(green, green, disc);
   CHECK(painted(flat, false, Finding::no_object).pixels == flat.pixels);
   CHECK(painted(flat, true, Finding::no_object).pixels == drawn(blue, blue, disc).pixels);
-  const Image noise = drawn({127, 127, 127}, {127, 127, 127}, disc, 16, 127);
+  const Image noise = drawn({127, 127, 127}, {127, 127, 127}, disc, 40, 127);
   for (const bool as_paper : {false, true})
     CHECK(painted(noise, as_paper, Finding::no_background).pixels == noise.pixels);
   Random random(2);
@@ -148,96 +119,4 @@ TEST_CASE("the training hook paints a new colour each epoch, or once") {
     CHECK(
         (once ? seen.size() == 1 : seen == std::set(image::palette.begin(), image::palette.end())));
   }
-}
-
-TEST_CASE("the recolour command, and training with it") {
-  const ScratchFolder folder;
-  for (int n = 0; n < 20; ++n) {
-    folder.write(concat("in/disc/", n, ".png"),
-                 support::encode_png(drawn(green, red, disc, 16).view()));
-    folder.write(concat("in/bar/", n, ".png"),
-                 support::encode_png(drawn(
-                                         blue, red,
-                                         [](double y, double x) {
-                                           return std::abs(y - 20) < 4 && std::abs(x - 20) < 15;
-                                         },
-                                         16)
-                                         .view()));
-  }
-  folder.write("swapped/disc/0.png", support::encode_png(drawn(blue, red, disc, 16).view()));
-  folder.write("in/disc/0.jpg", folder.read("in/disc/0.png"));
-  std::string huge = folder.read("in/disc/0.png");
-  huge[18] = huge[22] = 0x28;
-  folder.write("in/bar/huge.png", huge);
-
-  const Outcome outcome =
-      folder.run("bifolio images recolour in --out out --variants 2 --masks masks --report r.html");
-  CHECK(outcome.metric("recoloured") == 41);
-  CHECK(outcome.metric("unreadable") == 1);
-  CHECK_CONTAINS(outcome.err, "huge.png: the image's size is 10256x10256");
-  CHECK((folder.read("out/disc/0_1.png") != folder.read("out/disc/0_2.png")));
-  CHECK(exists(folder / "out/disc/0.jpg_2.png"));
-  const Image mask = support::read_image(folder / "masks/disc/3.png");
-  CHECK(std::pair(mask.pixels[0], mask.pixels[136]) ==
-        std::pair<std::uint8_t, std::uint8_t>(255, 0));
-  CHECK_CONTAINS(folder.read("r.html"), "data:image/png;base64,iVBOR");
-  CHECK_CONTAINS(folder.error_of("bifolio images recolour in --out in/."),
-                 "inside the input folder");
-  CHECK_CONTAINS(
-      folder.error_of(
-          "mkdir link; ln -s ../in/disc link/disc; bifolio images recolour in --out link"),
-      "would replace an input");
-
-  const std::string score = " --out m >&2 && bifolio images evaluate swapped --model m";
-  CHECK(folder.run("bifolio images train in" + score).metric("accuracy") == 0);
-  CHECK(folder.run("bifolio images train in --recolour" + score).metric("accuracy") == 1);
-}
-
-TEST_CASE("on pet photographs, much background and little object is painted" * needs_data()) {
-  const ScratchFolder folder;
-  folder.run("tar xf " + quoted(data("images/pets-masks/pets-masks.tar.gz")) +
-             " && bifolio images recolour images --out out --masks found");
-  const auto files = support::list_images(folder / "masks").images;
-  REQUIRE(files.size() == 504);
-  Eigen::Array2d mean = Eigen::Array2d::Zero();
-  for (std::size_t n = 1; n < files.size(); n += 2) {  // The constants were chosen on the others.
-    const Image truth = support::read_image(files[n]);
-    const Image found =
-        support::read_image(folder / "found" / files[n].lexically_relative(folder / "masks"));
-    Eigen::Array22d counts = Eigen::Array22d::Zero();
-    for (std::size_t p = 0; p < truth.pixels.size(); ++p) {
-      if (truth.pixels[p] != 128) ++counts(truth.pixels[p] / 255, found.pixels[p] / 255);
-    }
-    mean += counts.col(1) / counts.rowwise().sum() / 252;
-  }
-  MESSAGE("painted: background ", mean[0], ", object ", mean[1]);
-  CHECK(mean[0] - mean[1] >= 0.45);
-  CHECK(mean[1] <= 0.15);
-}
-
-TEST_CASE(
-    "every file of PngSuite reads as another decoder reads it, and every sample file is "
-    "recoloured" *
-    needs_data()) {
-  const ScratchFolder folder;
-  folder.run("tar xf " + quoted(data("formats/pngsuite")) + "/*.gz --transform 's|.*/||'");
-  for (const Path& file : support::list_images(data("formats/pngsuite")).images) {
-    const Image picture = support::read_image(file);
-    const auto expected =
-        nlohmann::json::parse(folder.read(file.stem().concat(".json"))).get<std::vector<int>>();
-    int largest = 0;
-    for (Index p = 0; p < picture.shape.pixels(); ++p) {
-      const int alpha =
-          picture.view().has_alpha() ? picture.pixels[(p + 1) * picture.shape.channels - 1] : 255;
-      largest = std::max(largest, std::abs(alpha - expected.at(4 * p + 3)));
-      for (int c = 0; c < 3 && alpha > 0; ++c)
-        largest = std::max(largest,
-                           std::abs(image::colour_at(picture.view(), p)[c] - expected[4 * p + c]));
-    }
-    CHECK_MESSAGE(largest <= 1, file);
-  }
-  const Outcome outcome =
-      folder.run("bifolio images recolour " + quoted(data("formats")) + " --out out");
-  CHECK(outcome.metric("images") == 161 + 19);
-  CHECK(outcome.metric("unreadable") == 0);
 }

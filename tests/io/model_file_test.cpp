@@ -1,11 +1,14 @@
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include <bifolio/io.hpp>
+#include <bifolio/io/pytorch.hpp>
 #include <bifolio/nn.hpp>
 #include <csignal>
 #include <sstream>
 
 #include "support/checks.hpp"
+#include "support/every_layer.hpp"
 #include "support/files.hpp"
 #include "support/scale_layer.hpp"
 
@@ -14,24 +17,6 @@ using namespace bifolio::test;
 using Net = nn::Sequential<float>;
 
 namespace {
-
-Net every_layer() {
-  nn::Branches branches;
-  branches.add(nn::Conv2d({.filters = 5,
-                           .kernel = {2, 3},
-                           .stride = {1, 2},
-                           .padding = nn::Padding::same,
-                           .dilation = {2, 1}}),
-               nn::Relu(), nn::MaxPool2d({.window = {2, 1}, .stride = Extent{1, 1}}),
-               nn::MaxOverTime());
-  branches.add(nn::AveragePool2d({.padding = {1, 0}}), nn::Flatten(), nn::Tanh(),
-               nn::Dense(4, false));
-  Net net({.height = 6}, 5);
-  net.add(nn::Embedding({.words = 9, .dimensions = 4, .padding_id = 0, .frozen = true}))
-      .add(branches);
-  net.add(nn::Sigmoid()).add(nn::Dropout(0.25)).add(nn::Dense(3)).add(nn::Softmax());
-  return net;
-}
 
 constexpr std::array ids{1, 2, 3, 4, 5, 6, 8, 7, 0, 0, 0, 0};
 
@@ -129,6 +114,39 @@ TEST_CASE("an existing file survives a failed save, and nothing is left beside i
   CHECK_ERROR("'4.bias' holds NaN or infinity", io::save(folder / "model", diverged));
   CHECK(folder.read("model") == "old");
   CHECK(folder.entries() == 1);
+}
+
+TEST_CASE("a kill during a save leaves the old file whole") {
+  const ScratchFolder folder;
+  folder.write("model", "old");
+  const pid_t child = fork();
+  if (child == 0) {
+    io::AtomicFile file(folder / "model");
+    file.write(std::string(100'000, 'x'));
+    static_cast<void>(raise(SIGKILL));
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  CHECK(WIFSIGNALED(status));
+  CHECK(folder.read("model") == "old");
+}
+
+TEST_CASE("a state_dict that does not fit names the tensor and both shapes") {
+  const ScratchFolder folder;
+  io::TensorWriter file;
+  file.add<float>("head.weight", {1, 2}, std::array{3.0F, 4.0F});
+  file.add<float>("head.bias", {1}, std::array{5.0F});
+  io::write_file(folder / "f", file.bytes());
+  const auto load = [&](Index inputs, bool bias, const char* name) {
+    Net net({.channels = inputs});
+    io::load_state_dict(folder / "f", net.add(nn::Dense(1, bias)), {{"0", name}});
+    return net.predict(std::array{1, 10})(0);
+  };
+  CHECK(load(2, true, "head") == 48);
+  CHECK_ERROR("tensor 'head.weight': the shape is [1, 2]; it must be [1, 3]",
+              load(3, true, "head"));
+  CHECK_ERROR("no tensor 'fc.weight'", load(2, true, "fc"));
+  CHECK_ERROR("no place for tensor 'head.bias'", load(2, false, "head"));
 }
 
 TEST_CASE("saving keeps a link and a file's permissions") {

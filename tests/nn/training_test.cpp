@@ -1,3 +1,4 @@
+#include <bifolio/io/checkpoint_file.hpp>
 #include <bifolio/models/colour_cnn.hpp>
 #include <bifolio/nn.hpp>
 #include <cfenv>
@@ -128,6 +129,39 @@ TEST_CASE("early stopping goes back to the best epoch") {
   CHECK(std::ssize(history.epochs) == history.kept_epoch + 3);
   CHECK(nn::evaluate(net, data.x, opposite).loss() ==
         history.epochs[history.kept_epoch - 1].validation[0].loss());
+}
+
+TEST_CASE("a run resumed from any step has the bits of an unbroken one") {
+  const Quadrants data(100);
+  const Quadrants held(50, 2);
+  Net start({.channels = 2});
+  start.add(nn::Dense(20)).add(nn::Relu()).add(nn::Dropout(0.3)).add(nn::Dense(2));
+  const nn::AdamW optimiser{.learning_rate = 0.3};
+  const nn::FitOptions<float> usual{.epochs = 5,
+                                    .batch_size = 40,
+                                    .schedule = nn::cosine_decay(),
+                                    .validation = {{held.x, held.labels}},
+                                    .patience = 2};
+  Net whole = start;
+  const nn::History expected = nn::fit(whole, data.x, data.labels, optimiser, usual);
+  for (Index stop = 1; stop <= expected.steps; ++stop) {
+    std::string bytes;
+    nn::FitOptions<float> options = usual;
+    options.on_progress = [steps = Index{0}, stop](const auto&) mutable { return ++steps < stop; };
+    options.on_checkpoint = [&](const auto& latest) { bytes = io::save_to_memory(latest); };
+    Net net = start;
+    nn::fit(net, data.x, data.labels, optimiser, options);
+
+    const auto checkpoint = io::load_from_memory<nn::Checkpoint<float>>(bytes);
+    options = usual;
+    options.resume = &checkpoint;
+    net = start;
+    const nn::History history = nn::fit(net, data.x, data.labels, optimiser, options);
+    CHECK(weights_of(net) == weights_of(whole));
+    CHECK(history.epochs.back().training.loss() == expected.epochs.back().training.loss());
+    CHECK_ERROR("the checkpoint is from a run with 100 samples",
+                nn::fit(net, held.x, held.labels, optimiser, options));
+  }
 }
 
 TEST_CASE("the callback sees every step, and can cancel") {

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "support/checks.hpp"
-#include "support/dictionary.hpp"
 #include "support/files.hpp"
 
 using namespace bifolio;
@@ -26,7 +25,8 @@ text::Lexicon lexicon_of(std::string_view dictionary, std::string_view user = ""
   return lexicon;
 }
 
-doctest::skip needs_dictionary() { return doctest::skip(support::installed_dictionary().empty()); }
+constexpr const char* jieba_dictionary = "/usr/lib/python3/dist-packages/jieba/dict.txt";
+doctest::skip needs_dictionary() { return doctest::skip(!exists(Path(jieba_dictionary))); }
 
 // Tries every way to cut a text of three-byte characters.
 double best_log_probability(const std::string& line, const std::map<std::string, double>& counts,
@@ -139,14 +139,14 @@ TEST_CASE("bytes that are not UTF-8 are an error with their offset") {
 }
 
 TEST_CASE("jieba's dictionary, with user words and the HMM" * needs_dictionary()) {
-  text::Lexicon lexicon = support::read_lexicon("");
+  text::Lexicon lexicon = lexicon_of(io::read_file(jieba_dictionary));
   lexicon.read_user_dictionary("*ST华明\nOpen Access期刊\n𠮷野家\n我的\n");
   const Segmenter segmenter(lexicon);
   CHECK(cut(segmenter, "他来到了网易杭研大厦") == "他/来到/了/网易/杭研/大厦");
   CHECK(cut(segmenter, "我的*ST华明在Open Access期刊和𠮷野家café") ==
         "我的/*ST华明/在/Open Access期刊/和/𠮷野家/café");
 
-  for (const std::string part : {"中华人民共和国", "杭研", "他来到了网易杭研大厦。", "ab"}) {
+  for (const char* part : {"中华人民共和国", "杭研", "他来到了网易杭研大厦。", "ab"}) {
     std::string line;
     while (line.size() < 1'000'000) line += part;
     std::string joined;
@@ -156,7 +156,7 @@ TEST_CASE("jieba's dictionary, with user words and the HMM" * needs_dictionary()
 }
 
 TEST_CASE("F1 on the GSD treebank is at least jieba's" * needs_data()) {
-  const Segmenter segmenter(support::read_lexicon(""));
+  const Segmenter segmenter(lexicon_of(io::read_file(jieba_dictionary)));
   double matched = 0;
   double words = 0;
   std::vector<std::string_view> truth;
@@ -176,16 +176,4 @@ TEST_CASE("F1 on the GSD treebank is at least jieba's" * needs_data()) {
       });
   MESSAGE("F1 ", 2 * matched / words);
   CHECK(2 * matched / words >= 0.795);
-}
-
-TEST_CASE("exact mode equals jieba on every line of CSL" * needs_data()) {
-  const ScratchFolder folder;
-  folder.write("peer.py",
-               "import sys, jieba\nfor line in sys.stdin:\n print(*(w for w in jieba.cut(line, "
-               "HMM=False) if w.strip()))\n");
-  const Outcome outcome = folder.run(
-      "gzip -dcf " + quoted(data("text/csl")) +
-      "/*.tsv* > text && /usr/bin/python3 -X utf8 peer.py < text > theirs"
-      " && bifolio segment text --jieba-exact --no-hmm | cmp - theirs && wc -l < theirs");
-  CHECK_MESSAGE(outcome.out == "4276\n", outcome.err);
 }

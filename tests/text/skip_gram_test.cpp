@@ -1,4 +1,4 @@
-#include <bifolio/io/word2vec.hpp>
+#include <bifolio/io.hpp>
 #include <bifolio/nn.hpp>
 #include <bifolio/text.hpp>
 #include <locale>
@@ -6,23 +6,12 @@
 
 #include "support/checks.hpp"
 #include "support/files.hpp"
+#include "support/topics.hpp"
 
 using namespace bifolio;
 using namespace bifolio::test;
 
 namespace {
-
-// Each line draws its words from one of eight topics: a0 … a19, b0 … b19 and so on.
-std::string topic_text(int lines) {
-  Random random(1);
-  std::string text;
-  for (int line = 0; line < lines; ++line) {
-    const std::string topic(1, static_cast<char>('a' + random.below(8)));
-    for (int word = 0; word < 8; ++word)
-      text += concat(topic, random.below(20), word < 7 ? " " : "\n");
-  }
-  return text;
-}
 
 text::Corpus corpus_of(const std::string& text, Index memory = 1 << 30, int threads = 0) {
   text::Corpus corpus(memory);
@@ -203,6 +192,10 @@ TEST_CASE("vector files keep every bit, in any locale, and spaces in words break
     CHECK(std::array{loaded.id("a_b_"), loaded.id("a_b"), loaded.id("期刊_")} ==
           std::array{0, 1, 2});
   }
+  const std::string model =
+      io::save_to_memory(nn::Sequential<float>({.channels = 1}).add(nn::Dropout(0.5)));
+  CHECK_CONTAINS(model, "0.5");
+  CHECK(io::load_from_memory(model).layers()[0].describe().number("rate") == 0.5);
   std::locale::global(usual);
 
   const std::string binary = folder.read("v.bin");
@@ -213,30 +206,6 @@ TEST_CASE("vector files keep every bit, in any locale, and spaces in words break
   CHECK_ERROR("'2,5' is not a number", vectors_of("a 1 2,5"));
   CHECK_ERROR("not finite", vectors_of("a 1 nan"));
   CHECK_ERROR("holds 0 of 999999999999", vectors_of("999999999999 300\n"));
-}
-
-TEST_CASE("the segment and vectors commands") {
-  const ScratchFolder folder;
-  folder.write("words", "文献\n自动分类\n");
-  folder.write("text", "\xef\xbb\xbf文献自动分类 ＣＮＮ\r\n\r\nlast");
-  const std::string segment = "bifolio segment --dict none --user-dict words ";
-  CHECK(folder.run(segment + "text").out == "文献 自动分类 ＣＮＮ\n\nlast\n");
-  CHECK(folder.run("gzip < text | " + segment + "--fold").out == "文献 自动分类 cnn\n\nlast\n");
-  folder.run("iconv -f UTF-8 -t GB18030 text > gb");
-  CHECK(folder.run("bifolio segment --dict none gb --encoding GB18030").out ==
-        "文 献 自 动 分 类 ＣＮＮ\n\nlast\n");
-  CHECK_CONTAINS(folder.error_of(segment + "gb"),
-                 "gb: line 1: the bytes at offset 0 are not UTF-8 text; name");
-  CHECK_CONTAINS(folder.error_of("bifolio segment text --dict words"),
-                 "words: line 1: '文献' must be");
-
-  folder.write("corpus", topic_text(6000));
-  CHECK(folder.run("bifolio vectors train corpus --out v.bin --dim 20 --report r.html")
-            .metric("words") == 160);
-  CHECK_CONTAINS(folder.run("bifolio vectors similar v.bin c3 --top 1").out, "\nc3,c");
-  folder.write("pairs", "a1 a2 9\na1 b2 1\n");
-  CHECK(folder.run("bifolio vectors evaluate v.bin --pairs pairs").metric("spearman") == 1);
-  CHECK_CONTAINS(folder.error_of("bifolio vectors train corpus --out corpus"), "also an input");
 }
 
 TEST_CASE("vector files of other programs load" * needs_data()) {
@@ -253,7 +222,7 @@ TEST_CASE("vector files of other programs load" * needs_data()) {
     CHECK(vectors.size() == words);
     CHECK(vectors.dimensions() == dimensions);
   }
-  for (const std::string name : {"similarity", "high_precision.kv"}) {
+  for (const std::string& name : std::array<std::string, 2>{"similarity", "high_precision.kv"}) {
     // One of the text files has six decimals.
     CHECK((load(name + ".txt").matrix() - load(name + ".bin").matrix()).cwiseAbs().maxCoeff() <
           1e-6);

@@ -100,8 +100,10 @@ class CoreGraph {
     const std::int32_t first = piece(a);
     const std::int32_t second = piece(b);
     if (merged(first, second) != several || first == none || second == none) return;
-    if (boxes_apart(tree_.box(a), tree_.box(b), tree_.dimensions(), space_.limit)) return;
     if (tree_[a].size < tree_[b].size) std::swap(a, b);
+    if (space_.box_pays(a) &&
+        boxes_apart(tree_.box(a), tree_.box(b), tree_.dimensions(), space_.limit))
+      return;
     if (tree_[a].size == 1) {
       join_leaves(tree_[a].leaf, tree_[b].leaf);
       if (piece(b) == several) refresh(b);
@@ -113,10 +115,10 @@ class CoreGraph {
   }
 
   void join_leaves(Index a, Index b) {
-    const auto to_box = BlockDistances(tree_, a).to_box(tree_.box(tree_.node_of(b)));
-    const LaneSet near = to_box.at_most(Lanes<double>::all(space_.limit)) & core_[a];
+    const LaneSet near = space_.near(BlockDistances(tree_, a), tree_.node_of(b)) & core_[a];
     if (near == 0) return;
     const LaneSet others = space_.screen.pass(a, near, b, core_[b]);
+    if (others == 0) return;
     for (std::int32_t theirs = groups_.starts[b]; theirs < groups_.starts[b + 1]; ++theirs) {
       LaneSet reached =
           near & space_.reach(BlockDistances(tree_, a), b, groups_.members[theirs] & others);

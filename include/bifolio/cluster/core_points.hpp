@@ -62,7 +62,7 @@ class CorePoints {
     };
     const auto visit = [&](Index node) {
       const PointTree::Node& cell = tree[node];
-      const LaneSet near = distances.to_box(tree.box(node)).at_most(limit) & open;
+      const LaneSet near = space_.near(distances, node) & open;
       if (near == 0) return false;
       if (cell.size == 1) {
         for_each_lane(space_.screen.pass(leaf, near, cell.leaf, first_lanes(cell.points)),

@@ -152,7 +152,6 @@ class Dbscan {
     const PointTree& tree = space_.tree;
     const CoreGroups& groups = groups_.value();
     const BlockDistances distances(source, leaf);
-    const auto limit = Lanes<double>::all(space_.limit);
     std::array<double, PointTree::lanes> best;
     best.fill(no_cluster);
     const auto would_improve = [&](std::int32_t label) {
@@ -160,11 +159,12 @@ class Dbscan {
     };
     const auto visit = [&](Index node) {
       LaneSet near = would_improve(lowest_labels_[node]);
-      if (near == 0 || (near &= distances.to_box(tree.box(node)).at_most(limit)) == 0) return false;
+      if (near == 0 || (near &= space_.near(distances, node)) == 0) return false;
       if (tree[node].size > 1) return true;
       const Index other = tree[node].leaf;
       const LaneSet candidates =
           &source == &tree ? space_.screen.pass(leaf, near, other, core_[other]) : core_[other];
+      if (candidates == 0) return false;
       for (std::int32_t g = groups.starts[other]; g < groups.starts[other + 1]; ++g) {
         const LaneSet reached = space_.reach(distances, other, groups.members[g] & candidates) &
                                 would_improve(group_labels_[g]);

@@ -18,7 +18,9 @@ class DistanceScreen {
  public:
   /// It lets everything pass in few dimensions, or if the points do not fit in a float.
   DistanceScreen(const PointTree& tree, double eps, int threads) : dimensions_(tree.dimensions()) {
-    if (dimensions_ < 10 || tree.leaves() < 4 || !(eps > 1e-100 && eps < 1e100)) return;
+    if (dimensions_ < PointTree::many_dimensions || tree.leaves() < 4 || eps < 1e-100 ||
+        eps > 1e100)
+      return;
     const double* const box = tree.box(0);
     for (Index k = 0; k < dimensions_; ++k) {
       if (!(box[2 * k + 1] - box[2 * k] < 1e12 * eps)) return;
@@ -45,6 +47,8 @@ class DistanceScreen {
     });
   }
 
+  [[nodiscard]] bool is_on() const { return !blocks_.empty(); }
+
   /// Those `candidates` of leaf b that may be within eps of one of the `wanted` points of leaf a.
   [[nodiscard]] LaneSet pass(Index a, LaneSet wanted, Index b, LaneSet candidates) const {
     return blocks_.empty() ? candidates : screen(a, wanted, b, candidates);
@@ -53,28 +57,31 @@ class DistanceScreen {
  private:
   [[nodiscard, gnu::noinline]] LaneSet screen(Index a, LaneSet wanted, Index b,
                                               LaneSet candidates) const {
-    constexpr int at_once = std::max(1, 8 / Lanes<float>::vectors);
+    constexpr int parts = Lanes<float>::vectors;
+    constexpr int at_once = std::max(1, kernels::vector_registers / 2 / parts);
     const float* const own = &blocks_[a * (dimensions_ + 1) * lanes];
     const float* const other = &blocks_[b * (dimensions_ + 1) * lanes];
-    const auto offsets = Lanes<float>::load(own + dimensions_ * lanes);
+    const Index offsets = dimensions_ * lanes;
     LaneSet passed = 0;
     for (Index first = 0; candidates >> first != 0; first += at_once) {
-      std::array<Lanes<float>, at_once> dots;
+      std::array<V, std::size_t{at_once} * parts> dots;
       BIFOLIO_UNROLL
-      for (int j = 0; j < at_once; ++j)
-        dots[j] = Lanes<float>::all(-other[dimensions_ * lanes + first + j]);
-      for (Index k = 0; k < dimensions_; ++k) {
-        const auto x = Lanes<float>::load(own + k * lanes);
+      for (int i = 0; i < at_once * parts; ++i)
+        dots[i] = V::all(-other[offsets + first + i / parts]);
+      for (Index k = 0; k < offsets; k += lanes) {
         BIFOLIO_UNROLL
-        for (int j = 0; j < at_once; ++j) {
-          dots[j] = Lanes<float>::of([&](int v) {
-            return multiply_add(x[v], V::all(other[k * lanes + first + j]), dots[j][v]);
-          });
+        for (int i = 0; i < at_once * parts; ++i) {
+          dots[i] = multiply_add(V::load(own + k + i % parts * V::size),
+                                 V::all(other[k + first + i / parts]), dots[i]);
         }
       }
       BIFOLIO_UNROLL
-      for (int j = 0; j < at_once; ++j)
-        passed |= LaneSet{(offsets.at_most(dots[j]) & wanted) != 0} << (first + j);
+      for (int i = 0; i < at_once * parts; ++i) {
+        const Index lane = i % parts * V::size;
+        const LaneSet close =
+            ~bits_where_less(dots[i], V::load(own + offsets + lane)) & first_lanes(V::size);
+        passed |= LaneSet{(close << lane & wanted) != 0} << (first + i / parts);
+      }
     }
     return passed & candidates;
   }

@@ -35,6 +35,17 @@ struct Neighbourhoods {
   Neighbourhoods(const DataView& points, double eps, int threads)
       : tree(points, threads), screen(tree, eps, threads), limit(eps * eps) {}
 
+  /// In many dimensions, testing a small cell's box costs about as much as screening its points.
+  [[nodiscard]] bool box_pays(Index node) const {
+    return tree.dimensions() < 24 || tree[node].size > 7 || !screen.is_on();
+  }
+
+  /// The points of a block that may be within eps of a cell.
+  [[nodiscard, gnu::always_inline]] LaneSet near(const BlockDistances& from, Index node) const {
+    return box_pays(node) ? from.to_box(tree.box(node)).at_most(Lanes<double>::all(limit))
+                          : first_lanes(PointTree::lanes);
+  }
+
   /// The points of a block that are within eps of one of the `others` of leaf b.
   [[nodiscard]] LaneSet reach(const BlockDistances& from, Index b, LaneSet others) const {
     const auto bound = Lanes<double>::all(limit);

@@ -20,6 +20,9 @@ class PointTree {
  public:
   static constexpr Index lanes = 16;  ///< The most points in a leaf.
 
+  /// From here on, comparing blocks takes most of the time, so the tree makes them all full.
+  static constexpr Index many_dimensions = 10;
+
   /// Nodes are in preorder: a node's first child follows it.
   struct Node {
     std::int32_t size;   ///< Of its subtree, in nodes; 1 for a leaf.
@@ -92,11 +95,12 @@ class PointTree {
         low += Index{coordinate[row * stride] < pivot};
       }
       std::copy_n(high, range.size() - low, rows.begin() + low);
-      if (12 * std::min(low, range.size() - low) >= range.size()) return range.begin + low;
-      // Many points share the pivot.
-      std::ranges::nth_element(rows, rows.begin() + range.size() / 2, {},
+      const bool balanced = 12 * std::min(low, range.size() - low) >= range.size();
+      if (balanced && dimensions < many_dimensions) return range.begin + low;
+      const Index half = round_up(range.size() / 2, lanes);
+      std::ranges::nth_element(rows, rows.begin() + half, {},
                                [&](Index row) { return coordinate[row * stride]; });
-      return range.begin + range.size() / 2;
+      return range.begin + half;
     }
 
     // The axis along which a sample is widest, and the sample's median on it.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <charconv>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -16,36 +17,67 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A number, string or shape as text, whatever the locale.
-template <class Value>
-std::string to_text(const Value& value) {
-  if constexpr (std::is_arithmetic_v<Value>) {
-    std::array<char, 32> digits{};
-    return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
-  } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
-    return std::string(std::string_view(value));
-  } else {
-    return value.text();
+/// One part of a text: a string, a number, or anything with a text() method. It only refers to the
+/// value, so that building a message adds little code to the caller.
+class TextPart {
+ public:
+  // NOLINTBEGIN(*-explicit-constructor)
+  TextPart(const char* text)
+      : value_(text),
+        append_([](std::string& to, const void* value) { to += static_cast<const char*>(value); }) {
   }
-}
+  template <class Value>
+    requires(!std::is_convertible_v<const Value&, const char*>)
+  TextPart(const Value& value) : value_(&value), append_(append<Value>) {}
+  // NOLINTEND(*-explicit-constructor)
 
-/// The parts joined as text.
+  [[gnu::noinline]] static std::string join(std::initializer_list<TextPart> parts) {
+    std::string text;
+    for (const TextPart& part : parts) part.append_(text, part.value_);
+    return text;
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] static void fail(std::initializer_list<TextPart> parts) {
+    throw Error(join(parts));
+  }
+
+ private:
+  template <class Value>
+  static void append(std::string& text, const void* erased) {
+    const Value& value = *static_cast<const Value*>(erased);
+    if constexpr (std::is_arithmetic_v<Value>) {
+      std::array<char, 32> digits;  // to_chars ignores the locale.
+      text.append(
+          digits.data(),
+          std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr - digits.data());
+    } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
+      text += value;
+    } else {
+      text += value.text();
+    }
+  }
+
+  const void* value_;
+  void (*append_)(std::string&, const void*);
+};
+
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-  std::string text;
-  ((text += to_text(parts)), ...);
-  return text;
+  return TextPart::join({parts...});
 }
 
+inline std::string to_text(const TextPart& value) { return TextPart::join({value}); }
+
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-  throw Error(concat(parts...));
+[[noreturn]] void fail(const Parts&... parts) {
+  TextPart::fail({parts...});
 }
 
 /// Throws "<field> is <value>; it must <rule>" unless `holds`. Allocates only when it throws.
 template <class Value, class... Rule>
 void require(bool holds, std::string_view field, const Value& value, const Rule&... rule) {
-  if (!holds) fail(field, " is ", value, "; it must ", std::decay_t<const Rule&>(rule)...);
+  if (!holds) [[unlikely]]
+    TextPart::fail({field, " is ", value, "; it must ", rule...});
 }
 
 /// Runs `action`, and puts "<context>: " before the message of any Error it throws.

@@ -13,16 +13,20 @@
 #endif
 
 #include "bifolio/core/checks.hpp"
+#include "bifolio/core/cpu_quota.hpp"
 
 namespace bifolio {
 
 inline constexpr int max_threads = 256;
 
-/// The threads to use for a `threads` option, where 0 means as many as OpenMP offers.
+/// The threads to use for a `threads` option, where 0 means as many as OpenMP and the CPU quota
+/// allow.
 inline int resolve_threads(int requested) {
   require_between("threads", requested, 0, max_threads);
 #ifdef _OPENMP
-  return requested > 0 ? requested : std::min(omp_get_max_threads(), max_threads);
+  if (requested > 0) return requested;
+  static const int quota = cpu_quota();
+  return std::min({omp_get_max_threads(), quota, max_threads});
 #else
   return 1;
 #endif

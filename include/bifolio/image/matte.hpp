@@ -79,6 +79,7 @@ struct Matte {
 inline void mark_near(const ImageView& image, const Eigen::Vector3f& centre, float limit,
                       std::span<std::uint8_t> marks) {
   const auto run = [&]<Index Channels>() {
+    constexpr Index step = Channels / 3;  // Grey is three equal channels.
     const std::uint8_t* const pixels = image.pixels.data();
     std::uint8_t* const out = marks.data();
     const Index count = std::ssize(marks);
@@ -89,21 +90,16 @@ inline void mark_near(const ImageView& image, const Eigen::Vector3f& centre, flo
     BIFOLIO_SIMD_LOOP()
     for (Index p = 0; p < count; ++p) {
       const float r = static_cast<float>(pixels[p * Channels]) - red;
-      const float g = static_cast<float>(pixels[p * Channels + Channels / 3]) - green;
-      const float b = static_cast<float>(pixels[p * Channels + Channels / 3 * 2]) - blue;
+      const float g = static_cast<float>(pixels[p * Channels + step]) - green;
+      const float b = static_cast<float>(pixels[p * Channels + 2 * step]) - blue;
       out[p] |= r * r + g * g + b * b <= bound ? 255 : 0;
     }
   };
-  switch (image.shape.channels) {
-    case 1:
-      return run.template operator()<1>();
-    case 2:
-      return run.template operator()<2>();
-    case 3:
-      return run.template operator()<3>();
-    default:
-      return run.template operator()<4>();
-  }
+  const Index channels = image.shape.channels;
+  if (channels == 1) run.template operator()<1>();
+  if (channels == 2) run.template operator()<2>();
+  if (channels == 3) run.template operator()<3>();
+  if (channels == 4) run.template operator()<4>();
 }
 
 }  // namespace bifolio::image

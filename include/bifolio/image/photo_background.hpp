@@ -122,7 +122,7 @@ inline Plane background_odds(const ImageView& image, const Border& border) {
     const ColourOdds by_colour(image, 1 / (1 + (-3 * odds).exp()));
     for (Index p = 0; p < odds.size(); ++p)
       odds(p) = prior(p) + (is_visible(image, p) ? 4 * by_colour(colour_at(image, p)) : 0);
-    odds = 0.1F * odds + 0.9F * smoothed(odds, blur);
+    odds = 0.4F * odds + 0.6F * smoothed(odds, blur);
   }
   return odds + 1.6F;
 }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "bifolio/core/prebuilt.hpp"
 #include "bifolio/io/safetensors.hpp"
 #include "bifolio/nn/layers.hpp"
 #include "bifolio/nn/sequential.hpp"
@@ -125,5 +126,9 @@ nn::Sequential<T> network_from(const Json& architecture, const LayerRegistry<T>&
         registry.make(detail::layers_from_json(architecture.at("layers"), 0)));
   });
 }
+
+BIFOLIO_PREBUILD(nn::Sequential<float> network_from<float>(const Json&,
+                                                           const LayerRegistry<float>&));
+BIFOLIO_PREBUILD(Json architecture_of<float>(const nn::Sequential<float>&));
 
 }  // namespace bifolio::io

@@ -50,34 +50,14 @@ class ModelReader : public TensorReader {
             "be ", format_version, "; a newer file needs a newer bifolio");
   }
 
-  void require_kind(std::string_view kind) const {
-    require(text("kind") == kind, "the kind of model", text("kind"), "be ", kind);
+  [[nodiscard]] const std::string& kind() const { return text("kind"); }
+
+  void require_kind(std::string_view wanted) const {
+    require(kind() == wanted, "the kind of model", kind(), "be ", wanted);
   }
 
   [[nodiscard]] Json get(const std::string& key) const {
     return with_json_errors(key, [&] { return Json::parse(text(key)); });
-  }
-
-  /// The values of a tensor that must have this shape.
-  template <class T>
-  [[nodiscard]] std::vector<T> values(const std::string& name,
-                                      const std::vector<Index>& shape) const {
-    const Tensor& stored = tensor(name);
-    return with_context("tensor '" + name + "'", [&] {
-      require(stored.shape == shape, "the shape", nn::shape_text(stored.shape), "be ",
-              nn::shape_text(shape));
-      std::vector<T> result = stored.values<T>();
-      if constexpr (std::is_floating_point_v<T>) {
-        if (!all_finite(result.data(), std::ssize(result))) fail("it holds NaN or infinity");
-      }
-      return result;
-    });
-  }
-
-  /// The values of a tensor with one axis.
-  template <class T>
-  [[nodiscard]] std::vector<T> list(const std::string& name) const {
-    return values<T>(name, {tensor(name).shape.empty() ? 0 : tensor(name).shape[0]});
   }
 
   template <class T>

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "bifolio/core/checks.hpp"
+#include "bifolio/nn/parameter.hpp"
 
 namespace bifolio::io {
 
@@ -126,6 +127,28 @@ class TensorReader {
     const auto found = tensors_.find(name);
     if (found == tensors_.end()) fail("the file has no tensor '", name, "'");
     return found->second;
+  }
+
+  /// The values of a tensor that must have this shape.
+  template <class T>
+  [[nodiscard]] std::vector<T> values(const std::string& name,
+                                      const std::vector<Index>& shape) const {
+    const Tensor& stored = tensor(name);
+    return with_context("tensor '" + name + "'", [&] {
+      require(stored.shape == shape, "the shape", nn::shape_text(stored.shape), "be ",
+              nn::shape_text(shape));
+      std::vector<T> result = stored.values<T>();
+      if constexpr (std::is_floating_point_v<T>) {
+        if (!all_finite(result.data(), std::ssize(result))) fail("it holds NaN or infinity");
+      }
+      return result;
+    });
+  }
+
+  /// The values of a tensor with one axis.
+  template <class T>
+  [[nodiscard]] std::vector<T> list(const std::string& name) const {
+    return values<T>(name, {tensor(name).shape.empty() ? 0 : tensor(name).shape[0]});
   }
 
  private:

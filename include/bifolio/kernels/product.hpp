@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <span>
 
+#include "bifolio/core/prebuilt.hpp"
 #include "bifolio/kernels/vector.hpp"
 
 namespace bifolio::kernels {
@@ -137,5 +138,8 @@ void multiply(const Product<T>& product, Index block) {
     part.accumulate = true;
   } while (done < terms);
 }
+
+BIFOLIO_PREBUILD(void multiply<float>(const Product<float>&, Index));
+BIFOLIO_PREBUILD(void multiply<double>(const Product<double>&, Index));
 
 }  // namespace bifolio::kernels

@@ -36,7 +36,7 @@ struct Run {
 
 // Forward, output p reads input p·stride − before + t·dilation. Backward, input p reads the outputs
 // that read it.
-inline std::vector<Run> find_runs(const Axis& axis, Direction direction) {
+[[gnu::cold]] inline std::vector<Run> find_runs(const Axis& axis, Direction direction) {
   const bool forward = direction == Direction::forward;
   std::vector<Run> runs;
   std::vector<Link> taps;

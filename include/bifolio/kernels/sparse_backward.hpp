@@ -37,7 +37,7 @@ class SparseBackward {
   };
 
   /// The pool turns each sample's map into `cells` pixels.
-  SparseBackward(const Window& window, Index cells)
+  [[gnu::cold]] SparseBackward(const Window& window, Index cells)
       : window_(window),
         cells_(cells),
         plane_size_(window.y.reach() * window.x.reach() * V::size),

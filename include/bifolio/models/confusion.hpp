@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -62,7 +62,8 @@ class Confusion {
     std::vector<Mistake> list;
     list.reserve(mistakes_.size());
     for (const auto& [pair, count] : mistakes_) list.push_back({pair.first, pair.second, count});
-    std::ranges::stable_sort(list, std::greater(), &Mistake::count);
+    std::ranges::sort(list, {},
+                      [](const Mistake& m) { return std::tuple(-m.count, m.actual, m.predicted); });
     list.resize(std::min(most, list.size()));
     return list;
   }

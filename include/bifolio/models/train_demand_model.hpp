@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "bifolio/core/prebuilt.hpp"
 #include "bifolio/models/demand_model.hpp"
 #include "bifolio/models/preset.hpp"
 #include "bifolio/rbf/fit.hpp"
@@ -204,10 +205,14 @@ class DemandTrainer {
 }  // namespace detail
 
 /// `loans` has a target for each title. For totals since acquisition, see yearly_rate.
-inline TrainedDemandModel train_demand_model(const Titles& titles, std::span<const double> loans,
-                                             const DemandOptions& options = {}) {
+BIFOLIO_PREBUILDABLE
+TrainedDemandModel train_demand_model(const Titles& titles, std::span<const double> loans,
+                                      const DemandOptions& options = {}) {
   const detail::DemandTrainer trainer(titles, loans, options);
   return options.preset == Preset::paper ? trainer.train_as_paper() : trainer.train_default();
 }
+
+BIFOLIO_PREBUILD(TrainedDemandModel train_demand_model<>(const Titles&, std::span<const double>,
+                                                         const DemandOptions&));
 
 }  // namespace bifolio::models

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -27,6 +28,8 @@ struct ImageTrainingOptions {
   std::uint64_t seed = 0;
   int threads = 0;
   nn::ProgressCallback on_progress{};
+  std::function<void(const nn::Checkpoint<float>&)> on_checkpoint{};  ///< As in nn::FitOptions.
+  const nn::Checkpoint<float>* resume = nullptr;
 };
 
 struct TrainedImageClassifier {
@@ -113,7 +116,9 @@ inline TrainedImageClassifier train_image_classifier(const LabelledImages& data,
                             .batch_size = options.batch_size,
                             .seed = options.seed,
                             .threads = options.threads,
-                            .on_progress = options.on_progress};
+                            .on_progress = options.on_progress,
+                            .on_checkpoint = options.on_checkpoint,
+                            .resume = options.resume};
   if (!validation.empty())
     fit.validation = {{images.select(validation), labels.select(validation)}};
 

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "bifolio/core/prebuilt.hpp"
 #include "bifolio/models/records/clc.hpp"
 #include "bifolio/models/records/train_joint.hpp"
 #include "bifolio/models/records/train_paper.hpp"
@@ -11,9 +12,9 @@ namespace bifolio::models {
 
 /// `texts` has a column for each field, such as title and keywords. `labels` has one for each
 /// level, from coarse to fine; parse_clc gives them for CLC codes.
-inline TrainedRecordClassifier train_record_classifier(const TextTable& texts,
-                                                       const TextTable& labels,
-                                                       const RecordTrainingOptions& options = {}) {
+BIFOLIO_PREBUILDABLE
+TrainedRecordClassifier train_record_classifier(const TextTable& texts, const TextTable& labels,
+                                                const RecordTrainingOptions& options = {}) {
   require_at_least("the number of text columns", texts.columns(), 1);
   require_at_least("the number of labelled records", texts.rows(), 2);
   require(labels.rows() == texts.rows(), "the number of labels", labels.rows(), "be ", texts.rows(),
@@ -30,5 +31,9 @@ inline TrainedRecordClassifier train_record_classifier(const TextTable& texts,
   if (options.preset == Preset::paper) return detail::PaperTrainer(job).run();
   return detail::JointTrainer(job, std::move(tree), std::move(leaves)).run();
 }
+
+BIFOLIO_PREBUILD(TrainedRecordClassifier train_record_classifier<>(const TextTable&,
+                                                                   const TextTable&,
+                                                                   const RecordTrainingOptions&));
 
 }  // namespace bifolio::models

@@ -15,7 +15,7 @@ template <class T>
 class Backpropagation {
  public:
   /// Through the first `layers` layers of a network, which must outlive this.
-  Backpropagation(const Sequential<T>& net, Index layers, int threads)
+  [[gnu::cold]] Backpropagation(const Sequential<T>& net, Index layers, int threads)
       : plan_(Planner<T, TrainableBlock<T>>::plan(net.layers(), layers, net.input_shape(),
                                                   kernels::Convolution<T>::max_group)),
         threads_(resolve_threads(threads)),

@@ -17,7 +17,7 @@ template <class T>
 class Chain {
  public:
   Chain() = default;
-  Chain(const Chain& other) : entries_(other.entries_) {
+  [[gnu::cold]] Chain(const Chain& other) : entries_(other.entries_) {
     for (Entry& entry : entries_) entry.module = entry.copy(*entry.module);
   }
   Chain(Chain&&) noexcept = default;
@@ -28,7 +28,7 @@ class Chain {
   ~Chain() = default;
 
   template <class LayerType>
-  void push(LayerType layer) {
+  [[gnu::cold]] void push(LayerType layer) {
     static_assert(std::derived_from<LayerType, Module<T>>,
                   "a layer must have the network's scalar type, as in Dense<double>(10)");
     const auto copy = [](const Module<T>& module) -> std::shared_ptr<Module<T>> {
@@ -51,7 +51,7 @@ class Chain {
   }
 
   /// Connects layers `first` and later to a chain whose input is `input`. Returns the output shape.
-  Shape connect(Shape input, Index first = 0) {
+  [[gnu::cold]] Shape connect(Shape input, Index first = 0) {
     for (Index i = first; i < size(); ++i) {
       Shape shape = i == 0 ? input : (*this)[i - 1].output_shape();
       if (const auto flatten = flatten_absorbed_by(i)) shape = (*this)[*flatten].input_shape();

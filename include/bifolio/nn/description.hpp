@@ -16,7 +16,7 @@ struct Setting {
   double value;
 
   template <class Number>
-  Setting(std::string_view name_, Number value_)
+  [[gnu::cold]] Setting(std::string_view name_, Number value_)
       : name(name_), value(static_cast<double>(value_)) {}
 };
 
@@ -39,7 +39,7 @@ struct Description {
     return static_cast<Index>(value);
   }
 
-  void add_extent(std::string_view name, Extent extent) {
+  [[gnu::cold]] void add_extent(std::string_view name, Extent extent) {
     settings.emplace_back(concat(name, "_height"), extent.height);
     settings.emplace_back(concat(name, "_width"), extent.width);
   }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <numeric>
 #include <type_traits>
 #include <vector>
 
+#include "bifolio/core/prebuilt.hpp"
 #include "bifolio/nn/evaluate.hpp"
 #include "bifolio/nn/fit_options.hpp"
 #include "bifolio/nn/trainer.hpp"
@@ -18,15 +20,16 @@ namespace detail {
 template <class T>
 class TrainingLoop {
  public:
-  TrainingLoop(Sequential<T>& net, const DataView& inputs, const DataView& targets,
-               const Optimiser& optimiser, const FitOptions<T>& options)
+  [[gnu::cold]] TrainingLoop(Sequential<T>& net, const DataView& inputs, const DataView& targets,
+                             const Optimiser& optimiser, const FitOptions<T>& options)
       : net_(net),
         options_(options),
         trainer_(net, optimiser, {options.loss, options.clip_norm, options.seed, options.threads}),
         threads_(resolve_threads(options.threads)),
         random_(Random(options.seed).fork(~0ULL)),
         data_(checked({inputs, targets, "training"})),
-        order_(data_.inputs.rows()) {
+        order_(data_.inputs.rows()),
+        best_weights_(net.parameters().size()) {
     options.check();
     for (const ValidationSet& set : options.validation) {
       history_.validation_names.push_back(checked(set).name);
@@ -34,13 +37,15 @@ class TrainingLoop {
   }
 
   History run() {
-    for (Index epoch = 1; epoch <= options_.epochs && history_.ending == Ending::completed;
-         ++epoch) {
-      run_epoch(epoch);
+    if (options_.resume != nullptr) resume(*options_.resume);
+    while (std::ssize(history_.epochs) < options_.epochs && history_.ending == Ending::completed) {
+      run_epoch(std::ssize(history_.epochs) + 1);
+      history_.steps = trainer_.steps();
+      if (options_.on_checkpoint) options_.on_checkpoint(checkpoint());
+      if (cancelled_) history_.ending = Ending::cancelled;
     }
-    history_.steps = trainer_.steps();
     for_each_trained([&](Parameter<T>& parameter, std::size_t i) {
-      if (!best_weights_.empty()) std::ranges::copy(best_weights_[i], parameter.storage().begin());
+      if (!best_weights_[i].empty()) parameter.assign(best_weights_[i]);
       if (!all_finite(parameter.data(), std::ssize(parameter.storage()))) {
         fail("training diverged at step ", history_.steps, ": the weights are not finite");
       }
@@ -74,8 +79,9 @@ class TrainingLoop {
     std::iota(order_.begin(), order_.end(), 0);
     if (options_.shuffle) random_.fork(0).fork(number).shuffle(order_);
 
-    Epoch epoch;
-    for (Index done = 0; done < samples && history_.ending == Ending::completed;) {
+    Epoch& epoch = unfinished_;
+    const double earlier_seconds = epoch.seconds;
+    for (Index done = epoch.training.samples; done < samples && !cancelled_;) {
       const Index count = std::min(batch_size, samples - done);
       const SchedulePoint point{trainer_.steps(), options_.epochs * ceil_div(samples, batch_size),
                                 number - 1};
@@ -87,6 +93,7 @@ class TrainingLoop {
 
       if (done == samples) validate(epoch);
       epoch.seconds =
+          earlier_seconds +
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       if (done == samples) record(epoch);
       const Progress progress{number,
@@ -95,9 +102,9 @@ class TrainingLoop {
                               options_.epochs * samples,
                               done == samples,
                               epoch};
-      if (options_.on_progress && !options_.on_progress(progress))
-        history_.ending = Ending::cancelled;
+      cancelled_ = options_.on_progress && !options_.on_progress(progress);
     }
+    if (epoch.training.samples == samples) unfinished_ = {};
   }
 
   Batch<T> make_batch(std::span<const Index> samples, Index epoch) {
@@ -127,7 +134,7 @@ class TrainingLoop {
     }
   }
 
-  void record(const Epoch& epoch) {
+  [[gnu::cold]] void record(const Epoch& epoch) {
     history_.epochs.push_back(epoch);
     const Index number = std::ssize(history_.epochs);
     if (options_.patience == 0) {
@@ -135,10 +142,8 @@ class TrainingLoop {
     } else if (number == 1 || epoch.validation[0].loss() <
                                   history_.epochs[history_.kept_epoch - 1].validation[0].loss()) {
       history_.kept_epoch = number;
-      for_each_trained([&](Parameter<T>& parameter, std::size_t i) {
-        best_weights_.resize(std::max(best_weights_.size(), i + 1));
-        best_weights_[i].assign(parameter.storage().begin(), parameter.storage().end());
-      });
+      for_each_trained(
+          [&](Parameter<T>& parameter, std::size_t i) { best_weights_[i] = parameter.values(); });
     } else if (number - history_.kept_epoch >= options_.patience) {
       history_.ending = Ending::stopped_early;
     }
@@ -146,10 +151,69 @@ class TrainingLoop {
 
   template <class Visit>
   void for_each_trained(const Visit& visit) {
-    std::size_t i = 0;
-    for (const auto& named : net_.parameters()) {
-      if (named.parameter->trainable) visit(*named.parameter, i++);
+    for (std::size_t i = 0; const auto& named : net_.parameters()) {
+      if (named.parameter->trainable) visit(*named.parameter, i);
+      ++i;
     }
+  }
+
+  // The checksum is of the targets and of some inputs.
+  [[gnu::cold]] const std::string& describe_run() {
+    if (!run_.empty()) return run_;
+    const Index samples = data_.inputs.rows();
+    Random checksum(0);
+    for (const DataView* view : {&data_.inputs, &data_.targets}) {
+      Buffer<double> row(view->columns());
+      for (Index n = 0; n < samples; n += view == &data_.inputs ? 1 + samples / 1000 : 1) {
+        view->copy_row(n, row.data());
+        for (const double value : row)
+          checksum = checksum.fork(std::bit_cast<std::uint64_t>(value));
+      }
+    }
+    const UpdateRule& rule = trainer_.optimiser().rule();
+    return run_ =
+               concat(samples, " samples (checksum ", checksum.bits() >> 32, "), ", options_.epochs,
+                      " epochs, batches of ", options_.batch_size, ", seed ", options_.seed,
+                      ", rate ", rule.learning_rate, ", ", rule.moments(), " moments");
+  }
+
+  [[gnu::cold]] Checkpoint<T> checkpoint() {
+    Checkpoint<T> saved{describe_run(), history_, unfinished_,
+                        std::vector<typename Checkpoint<T>::Arrays>(best_weights_.size())};
+    for_each_trained([&](const Parameter<T>& parameter, std::size_t i) {
+      saved.parameters[i].values = parameter.values();
+      for (int m = 0; m < 2; ++m)
+        saved.parameters[i].moments[m] = parameter.unpack(trainer_.optimiser().moments(i)[m]);
+      saved.parameters[i].best = best_weights_[i];
+    });
+    return saved;
+  }
+
+  [[gnu::cold]] void resume(const Checkpoint<T>& saved) {
+    if (saved.run != describe_run())
+      fail("the checkpoint is from a run with ", saved.run, "; this run has ", run_);
+    require(saved.parameters.size() == best_weights_.size(),
+            "the checkpoint's number of parameters", saved.parameters.size(), "be ",
+            best_weights_.size());
+    require_between("the checkpoint's place in its epoch", saved.unfinished.training.samples, 0,
+                    std::ssize(order_) - 1);
+    const Index finished = std::ssize(saved.history.epochs);
+    require_between("the checkpoint's best epoch", saved.history.kept_epoch,
+                    std::min<Index>(finished, 1), finished);
+    for (const Epoch& epoch : saved.history.epochs) {
+      require(epoch.validation.size() == options_.validation.size(),
+              "the checkpoint's number of validation sets", epoch.validation.size(), "be ",
+              options_.validation.size());
+    }
+    for_each_trained([&](Parameter<T>& parameter, std::size_t i) {
+      parameter.assign(saved.parameters[i].values);
+      for (int m = 0; m < 2; ++m)
+        trainer_.optimiser().moments(i)[m] = parameter.pack(saved.parameters[i].moments[m]);
+      best_weights_[i] = saved.parameters[i].best;
+    });
+    history_ = saved.history;
+    unfinished_ = saved.unfinished;
+    trainer_.optimiser().resume_at(history_.steps);
   }
 
   Sequential<T>& net_;
@@ -161,8 +225,11 @@ class TrainingLoop {
   std::vector<Index> order_;
   Buffer<T> batch_inputs_;
   Buffer<double> batch_targets_;
-  std::vector<Buffer<T>> best_weights_;
+  std::vector<std::vector<T>> best_weights_;  // For each parameter.
   History history_;
+  Epoch unfinished_;
+  bool cancelled_ = false;
+  std::string run_;
 };
 
 }  // namespace detail
@@ -173,5 +240,8 @@ History fit(Sequential<T>& net, const DataView& inputs, const DataView& targets,
             const Optimiser& optimiser, const std::type_identity_t<FitOptions<T>>& options = {}) {
   return detail::TrainingLoop<T>(net, inputs, targets, optimiser, options).run();
 }
+
+BIFOLIO_PREBUILD(History fit<float>(Sequential<float>&, const DataView&, const DataView&,
+                                    const Optimiser&, const FitOptions<float>&));
 
 }  // namespace bifolio::nn

@@ -1,4 +1,4 @@
-// What goes into fit(), and what comes out.
+// What goes into fit().
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "bifolio/nn/checkpoint.hpp"
 #include "bifolio/nn/loss.hpp"
 #include "bifolio/nn/schedule.hpp"
 
@@ -28,13 +29,6 @@ struct Batch {
   Index epoch;    ///< From 1.
   Random random;  ///< Differs by step; fork it by row to work in parallel.
   int threads;
-};
-
-struct Epoch {
-  Score training;                 ///< Over the epoch's batches, with dropout on.
-  std::vector<Score> validation;  ///< One per validation set, after the epoch.
-  double learning_rate = 0;       ///< At the epoch's last step.
-  double seconds = 0;             ///< Validation included.
 };
 
 /// Reported after every step. At an epoch's last step, validation has been done too.
@@ -66,6 +60,11 @@ struct FitOptions {
   Index patience = 0;
   std::function<void(Batch<T>&)> augment{};
   ProgressCallback on_progress{};
+  /// Called after each epoch, and when training is cancelled.
+  std::function<void(const Checkpoint<T>&)> on_checkpoint{};
+  /// Goes on from here. With the same network, data and options, the result has an unbroken run's
+  /// bits.
+  const Checkpoint<T>* resume = nullptr;
 
   void check() const {
     require_between("epochs", epochs, 1, 1'000'000'000);
@@ -74,16 +73,6 @@ struct FitOptions {
     require(patience == 0 || !validation.empty(), "patience", patience,
             "be 0 when there is no validation set");
   }
-};
-
-enum class Ending : std::uint8_t { completed, stopped_early, cancelled };
-
-struct History {
-  std::vector<Epoch> epochs;  ///< The finished ones.
-  std::vector<std::string> validation_names;
-  Ending ending = Ending::completed;
-  Index kept_epoch = 0;  ///< From 1: the best epoch with `patience`, otherwise the last finished.
-  Index steps = 0;
 };
 
 }  // namespace bifolio::nn

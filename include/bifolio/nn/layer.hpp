@@ -71,7 +71,12 @@ class Module {
  public:
   using Scalar = T;
 
-  virtual ~Module() = default;
+  Module() = default;
+  [[gnu::cold]] Module(const Module&) = default;
+  Module(Module&&) noexcept = default;
+  Module& operator=(const Module&) = default;
+  Module& operator=(Module&&) noexcept = default;
+  [[gnu::cold]] virtual ~Module() = default;
 
   [[nodiscard]] virtual Description describe() const = 0;
 

@@ -25,7 +25,7 @@ struct FusedLayers {
 template <class T>
 class LinearBlock : public Operation<T> {
  public:
-  LinearBlock(const FusedLayers<T>& layers, Index max_batch)
+  [[gnu::cold]] LinearBlock(const FusedLayers<T>& layers, Index max_batch)
       : layers_(layers),
         pooling_(cropped_pooling(layers)),
         window_(cropped_window(layers, pooling_)),

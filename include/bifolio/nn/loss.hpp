@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "bifolio/core/data_view.hpp"
+#include "bifolio/nn/history.hpp"
 #include "bifolio/nn/layers/softmax.hpp"
 #include "bifolio/nn/sequential.hpp"
 
@@ -28,31 +29,10 @@ struct LossOptions {
   std::vector<double> class_weights{};  ///< One per class, or empty for all 1.
 };
 
-/// Loss and accuracy, as sums that can be added across batches.
-struct Score {
-  double weighted_loss = 0;
-  double weight = 0;
-  Index correct = 0;  ///< Samples whose largest output is their label's. 0 for squared error.
-  Index samples = 0;
-
-  [[nodiscard]] double loss() const { return weight > 0 ? weighted_loss / weight : 0; }
-  [[nodiscard]] double accuracy() const {
-    return samples > 0 ? static_cast<double>(correct) / static_cast<double>(samples) : 0;
-  }
-
-  Score& operator+=(const Score& other) {
-    weighted_loss += other.weighted_loss;
-    weight += other.weight;
-    correct += other.correct;
-    samples += other.samples;
-    return *this;
-  }
-};
-
 template <class T>
 class Loss {
  public:
-  Loss(const Sequential<T>& net, LossOptions options)
+  [[gnu::cold]] Loss(const Sequential<T>& net, LossOptions options)
       : options_(std::move(options)),
         width_(net.output_shape().size()),
         layers_(net.layers().size()) {

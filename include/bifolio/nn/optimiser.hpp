@@ -55,7 +55,7 @@ struct UpdateRule {
   double decay = 0;            ///< Added to the gradient.
   double decoupled_decay = 0;  ///< Taken from the weights.
 
-  explicit UpdateRule(const Optimiser& optimiser) {
+  [[gnu::cold]] explicit UpdateRule(const Optimiser& optimiser) {
     std::visit([this](const auto& options) { read(options); }, optimiser);
     require_non_negative("learning_rate", learning_rate);
     require_fraction(adaptive ? "beta1" : "momentum", beta1);
@@ -99,6 +99,11 @@ class OptimiserState {
 
   [[nodiscard]] Index steps() const { return steps_; }
   [[nodiscard]] double learning_rate() const { return rule_.learning_rate; }
+
+  [[nodiscard]] const UpdateRule& rule() const { return rule_; }
+  /// With resume_at(), for checkpoints. They are stored like the parameter, or empty.
+  [[nodiscard]] std::array<Buffer<T>, 2>& moments(Index parameter) { return moments_[parameter]; }
+  void resume_at(Index steps) { steps_ = steps; }
 
   /// One step, with the learning rate times `rate_factor`. If `clip_norm` is above 0, a gradient of
   /// greater length is scaled down to it.

@@ -34,8 +34,8 @@ inline constexpr Padding Padding::valid{};
 inline constexpr Padding Padding::same{.automatic = true};
 
 /// Checks a window's options, and works out its output.
-inline kernels::Window make_window(Shape input, Extent kernel, Extent stride, Extent dilation,
-                                   Padding padding, Index filters) {
+[[gnu::cold]] inline kernels::Window make_window(Shape input, Extent kernel, Extent stride,
+                                                 Extent dilation, Padding padding, Index filters) {
   const auto finish = [&](kernels::Axis axis) {
     require_between("the kernel size", axis.taps, 1, max_sample_size);
     require_between("stride", axis.stride, 1, max_sample_size);

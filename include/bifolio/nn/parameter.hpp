@@ -21,7 +21,7 @@ namespace bifolio::nn {
 inline constexpr Index max_parameter_size = Index{1} << 33;
 
 /// "[64, 3, 3, 3]".
-inline std::string shape_text(std::span<const Index> shape) {
+[[gnu::cold]] inline std::string shape_text(std::span<const Index> shape) {
   std::string text = "[";
   for (const Index size : shape) text += concat(text.size() > 1 ? ", " : "", size);
   return text + "]";
@@ -39,7 +39,8 @@ template <class T>
 class Parameter {
  public:
   /// Stored in row-major order, unless `panels` says how [outputs, inputs, taps] is packed.
-  Parameter(std::string name, std::vector<Index> shape, std::optional<kernels::Panels> panels = {})
+  [[gnu::cold]] Parameter(std::string name, std::vector<Index> shape,
+                          std::optional<kernels::Panels> panels = {})
       : name_(std::move(name)), shape_(std::move(shape)), panels_(panels) {
     for (const Index extent : shape_) {
       require(extent > 0 && extent <= max_parameter_size / size_, "the shape of " + name_,
@@ -64,7 +65,7 @@ class Parameter {
   /// Sets each value, in PyTorch's order, to next().
   template <class Next>
   void generate(Next&& next) {
-    values_.resize(round_up(panels_ ? panels_->size() : size_, kernels::Vector<T>::size));
+    values_.resize(stored_size());
     for_each_offset([&](Index offset) { values_[offset] = static_cast<T>(next()); });
   }
 
@@ -74,9 +75,8 @@ class Parameter {
 
   /// Sets the values from PyTorch's layout.
   void assign(std::span<const T> values) {
-    require(std::ssize(values) == size_, "the number of values for " + name_, values.size(), "be ",
-            size_, " for shape ", shape_text(shape_));
-    generate([next = values.begin()]() mutable { return *next++; });
+    require_at_least("the number of values", std::ssize(values), 1);
+    values_ = pack(values);
   }
 
   /// The values in PyTorch's layout.
@@ -91,6 +91,24 @@ class Parameter {
                   &dense[gradient.rows[i] * row_size()]);
     }
     return dense;
+  }
+
+  /// Any array that is stored like the values, in PyTorch's layout. An empty one stays empty.
+  [[nodiscard]] std::vector<T> unpack(const Buffer<T>& stored) const {
+    std::vector<T> plain(stored.empty() ? 0 : size_);
+    if (T* next = plain.data(); !stored.empty())
+      for_each_offset([&](Index offset) { *next++ = stored[offset]; });
+    return plain;
+  }
+
+  /// The reverse.
+  [[nodiscard]] Buffer<T> pack(std::span<const T> plain) const {
+    require(plain.empty() || std::ssize(plain) == size_, "the number of values for " + name_,
+            plain.size(), "be ", size_, " for shape ", shape_text(shape_));
+    Buffer<T> stored(plain.empty() ? 0 : stored_size());
+    if (const T* next = plain.data(); !plain.empty())
+      for_each_offset([&](Index offset) { stored[offset] = *next++; });
+    return stored;
   }
 
   /// Calls visit(offset in storage) for each value, in PyTorch's order.
@@ -112,11 +130,8 @@ class Parameter {
   }
 
  private:
-  [[nodiscard]] std::vector<T> unpack(const Buffer<T>& stored) const {
-    std::vector<T> plain(size_);
-    T* next = plain.data();
-    for_each_offset([&](Index offset) { *next++ = stored[offset]; });
-    return plain;
+  [[nodiscard]] Index stored_size() const {
+    return round_up(panels_ ? panels_->size() : size_, kernels::Vector<T>::size);
   }
 
   std::string name_;

@@ -41,7 +41,8 @@ template <class T, class Block>
 class Planner {
  public:
   /// Plans the first `layers` layers of a chain.
-  static Plan<T> plan(const Chain<T>& chain, Index layers, Shape input, Index max_batch) {
+  [[gnu::cold]] static Plan<T> plan(const Chain<T>& chain, Index layers, Shape input,
+                                    Index max_batch) {
     Planner planner(max_batch);
     planner.plan_.output = planner.add_chain(chain, layers, planner.add_slot(input));
     return std::move(planner.plan_);
@@ -66,7 +67,7 @@ class Planner {
     }
   };
 
-  Queue layers_to_run(const Chain<T>& chain, Index count) {
+  [[gnu::cold]] Queue layers_to_run(const Chain<T>& chain, Index count) {
     Queue queue;
     for (Index i = 0; i < count; ++i) {
       plan_.owned.push_back(chain.share(i));
@@ -82,7 +83,7 @@ class Planner {
   }
 
   // Returns the slot of the chain's output.
-  Index add_chain(const Chain<T>& chain, Index count, Index slot) {
+  [[gnu::cold]] Index add_chain(const Chain<T>& chain, Index count, Index slot) {
     Queue queue = layers_to_run(chain, count);
     while (queue.next < queue.layers.size()) {
       const auto first = queue.layers.begin() + queue.next;
@@ -112,7 +113,7 @@ class Planner {
     return fused;
   }
 
-  Index add_branches(const Branches<T>& branches, Index input) {
+  [[gnu::cold]] Index add_branches(const Branches<T>& branches, Index input) {
     const Index joined = add_slot(branches.output_shape());
     Range channels;
     for (const Chain<T>& chain : branches.chains()) {
@@ -130,8 +131,9 @@ class Planner {
   }
 
   // A step draws the random numbers of its last layer, so fusion does not change a dropout mask.
-  void add_step(const Operation<T>* operation, const std::vector<const Module<T>*>& layers,
-                Index input, Index output) {
+  [[gnu::cold]] void add_step(const Operation<T>* operation,
+                              const std::vector<const Module<T>*>& layers, Index input,
+                              Index output) {
     layers_seen_ += std::ssize(layers);
     plan_.steps.push_back({operation, layers, input, output, parameters_seen_, layers_seen_});
     if (!layers.empty()) parameters_seen_ += std::ssize(layers.front()->parameters());

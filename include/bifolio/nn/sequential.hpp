@@ -40,7 +40,7 @@ class Sequential {
 
   /// Appends a layer. If it does not fit, this throws and leaves the network as it was.
   template <class LayerType>
-  Sequential& add(LayerType layer) {
+  [[gnu::cold]] Sequential& add(LayerType layer) {
     chain_.push(std::move(layer));
     initialise_last();
     return *this;
@@ -53,13 +53,13 @@ class Sequential {
   /// All parameters, in layer order. Saving, optimisers and the gradient check all go through this.
   [[nodiscard]] std::vector<NamedParameter<Parameter<T>>> parameters() {
     std::vector<NamedParameter<Parameter<T>>> found;
-    collect(chain_, "", found);
+    collect(chain_, found);
     return found;
   }
 
   [[nodiscard]] std::vector<NamedParameter<const Parameter<T>>> parameters() const {
     std::vector<NamedParameter<const Parameter<T>>> found;
-    collect(chain_, "", found);
+    collect(chain_, found);
     return found;
   }
 
@@ -73,6 +73,15 @@ class Sequential {
   [[nodiscard]] Index parameter_count() const {
     Index count = 0;
     for (const auto& named : parameters()) count += named.parameter->size();
+    return count;
+  }
+
+  /// The outputs of all the layers for one sample: about what a workspace needs for each.
+  [[nodiscard]] Index values_per_sample() const {
+    Index count = input_.size();
+    for_each_layer(chain_, "", [&](const std::string&, const Module<T>& layer) {
+      count += layer.output_shape().size();
+    });
     return count;
   }
 
@@ -115,7 +124,7 @@ class Sequential {
   }
 
  private:
-  void initialise_last() {
+  [[gnu::cold]] void initialise_last() {
     const Index last = chain_.size() - 1;
     try {
       chain_.connect(input_, last);
@@ -128,16 +137,23 @@ class Sequential {
   }
 
   template <class ChainType, class Found>
-  static void collect(ChainType& chain, const std::string& prefix, Found& found) {
+  [[gnu::cold]] static void collect(ChainType& chain, Found& found) {
+    for_each_layer(chain, "", [&](const std::string& prefix, auto& layer) {
+      for (auto& parameter : layer.parameters())
+        found.push_back({concat(prefix, parameter.name()), &parameter});
+    });
+  }
+
+  // Calls visit(the prefix of its parameters' names, layer), inside branches too.
+  template <class ChainType, class Visit>
+  [[gnu::cold]] static void for_each_layer(ChainType& chain, const std::string& prefix,
+                                           const Visit& visit) {
     using Nested = std::conditional_t<std::is_const_v<ChainType>, const Branches<T>, Branches<T>>;
     for (Index i = 0; i < chain.size(); ++i) {
-      for (auto& parameter : chain[i].parameters()) {
-        found.push_back({concat(prefix, i, ".", parameter.name()), &parameter});
-      }
-      if (auto* branches = dynamic_cast<Nested*>(&chain[i])) {
-        for (Index b = 0; b < std::ssize(branches->chains()); ++b) {
-          collect(branches->chains()[b], concat(prefix, i, ".", b, "."), found);
-        }
+      visit(concat(prefix, i, "."), chain[i]);
+      auto* const branches = dynamic_cast<Nested*>(&chain[i]);
+      for (Index b = 0; branches != nullptr && b < std::ssize(branches->chains()); ++b) {
+        for_each_layer(branches->chains()[b], concat(prefix, i, ".", b, "."), visit);
       }
     }
   }

@@ -20,7 +20,8 @@ class TrainableBlock : public LinearBlock<T> {
   using Block::window_;
 
  public:
-  TrainableBlock(const FusedLayers<T>& layers, Index max_batch) : Block(layers, max_batch) {
+  [[gnu::cold]] TrainableBlock(const FusedLayers<T>& layers, Index max_batch)
+      : Block(layers, max_batch) {
     const Index cells = pooling_.output().pixels();
     const double density = layers.dropout != nullptr ? 1 - layers.dropout->rate() : 1;
     if (this->pooled() && kernels::SparseBackward<T>::pays(window_, cells, density)) {

@@ -22,7 +22,8 @@ template <class T>
 class Trainer {
  public:
   /// The network must outlive the trainer, and gain no layers meanwhile.
-  Trainer(Sequential<T>& net, const Optimiser& optimiser, const TrainerOptions& options = {})
+  [[gnu::cold]] Trainer(Sequential<T>& net, const Optimiser& optimiser,
+                        const TrainerOptions& options = {})
       : loss_(net, options.loss),
         passes_(net, loss_.layers(), options.threads),
         optimiser_(optimiser, parameters_of(net)),
@@ -81,6 +82,7 @@ class Trainer {
   /// In the order of Sequential::parameters(). Parameter::unpack gives PyTorch's layout.
   [[nodiscard]] std::span<const Gradient<T>> gradients() const { return passes_.gradients(); }
   [[nodiscard]] MatrixView<T> input_gradient() { return passes_.input_gradient(); }
+  [[nodiscard]] OptimiserState<T>& optimiser() { return optimiser_; }
   [[nodiscard]] Index steps() const { return optimiser_.steps(); }
   [[nodiscard]] double learning_rate() const { return optimiser_.learning_rate(); }
 

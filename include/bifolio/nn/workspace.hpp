@@ -20,7 +20,8 @@ template <class T>
 class Workspace {
  public:
   /// For the first `layers` layers of a chain. Use Sequential::make_workspace.
-  Workspace(const Chain<T>& chain, Index layers, Shape input, const WorkspaceOptions& options) {
+  [[gnu::cold]] Workspace(const Chain<T>& chain, Index layers, Shape input,
+                          const WorkspaceOptions& options) {
     require_at_least("max_batch", options.max_batch, 1);
     threads_ =
         static_cast<int>(std::min<Index>(resolve_threads(options.threads), options.max_batch));
@@ -56,7 +57,7 @@ class Workspace {
   static constexpr Index max_tile = 192;
 
   // A tile should fit in L2, but be large enough that reading the weights is worth it.
-  void measure(Index share) {
+  [[gnu::cold]] void measure(Index share) {
     constexpr Index cached_values = Index{384} * 1024 / sizeof(T);
     Index activations = 0;
     Index weights = 0;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "bifolio/core/prebuilt.hpp"
 #include "bifolio/rbf/relevance.hpp"
 #include "bifolio/rbf/search.hpp"
 
@@ -124,5 +125,9 @@ Fitted<T> fit(const DataView& inputs, const DataView& targets, Options options =
   fitted.summary.goal_met = fitted.summary.squared_error <= options.goal;
   return fitted;
 }
+
+BIFOLIO_PREBUILD(Fitted<double> fit_weights<double>(const GaussianUnits<double>&, const Samples&,
+                                                    double, int));
+BIFOLIO_PREBUILD(Fitted<double> fit<double>(const DataView&, const DataView&, Options));
 
 }  // namespace bifolio::rbf

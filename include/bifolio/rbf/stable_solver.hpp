@@ -132,9 +132,10 @@ inline Solution solve_stably(const Design& design, double ridge, int threads) {
     ++solution.rank;
   }
   solution.weights = (qr.colsPermutation() * solution.weights).eval();
-  solution.squared_error =
-      (plain.leftCols(unknowns).lazyProduct(solution.weights) - plain.middleCols(unknowns, outputs))
-          .squaredNorm();
+  for (Index o = 0; o < outputs; ++o) {
+    const Eigen::VectorXd fitted = plain.leftCols(unknowns) * solution.weights.col(o);
+    solution.squared_error += (fitted - plain.col(unknowns + o)).squaredNorm();
+  }
   return solution;
 }
 

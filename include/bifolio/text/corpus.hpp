@@ -51,7 +51,7 @@ class Corpus {
       for (std::string text;
            std::ssize(next_blocks) < 4 * Index{threads} && !(text = reader.next()).empty();) {
         const Index size = std::ssize(text);
-        next_blocks.push_back({std::move(text), std::exchange(offset, offset + size)});
+        next_blocks.push_back({std::exchange(text, {}), std::exchange(offset, offset + size)});
       }
     };
     for (read_ahead(); !next_blocks.empty();) {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "bifolio/core/prebuilt.hpp"
 #include "bifolio/text/common_rows.hpp"
 #include "bifolio/text/private_rows.hpp"
 #include "bifolio/text/word_vectors.hpp"
@@ -53,7 +54,8 @@ class SkipGram {
     const Index tokens = corpus_.tokens().size();
     // A round's chunks run side by side, so a small corpus gets small rounds.
     const Index chunk = std::clamp<Index>(tokens / 1024, 32, private_rows_ ? 1024 : 2048);
-    const Index round = chunk * (private_rows_ ? PrivateRows::lanes : 32 * std::min(threads_, 8));
+    const Index round =
+        chunk * (private_rows_ ? PrivateRows::lanes : Index{32} * std::min(threads_, 8));
     std::vector<double> losses;
     bool going = true;
     for (Index epoch = 0; epoch < options_.epochs && going; ++epoch) {
@@ -132,9 +134,12 @@ class SkipGram {
 }  // namespace detail
 
 /// The corpus keeps its contents; it is not const only because its temporary file may be read.
-inline SkipGramResult train_skip_gram(Corpus& corpus, const SkipGramOptions& options = {}) {
+BIFOLIO_PREBUILDABLE
+SkipGramResult train_skip_gram(Corpus& corpus, const SkipGramOptions& options = {}) {
   options.check();
   return detail::SkipGram(corpus, options).run();
 }
+
+BIFOLIO_PREBUILD(SkipGramResult train_skip_gram<>(Corpus&, const SkipGramOptions&));
 
 }  // namespace bifolio::text

@@ -76,6 +76,13 @@ struct TitleEncoder {
                                       bool with_links = true) const {
     if (titles.columns() != columns)
       fail("the titles must have the same kinds of column as in training, and as many of each");
+    // The network has seen no group rarer than the rarest in training, so an unseen one counts as
+    // that.
+    std::vector<double> least_weights;
+    for (const MeanLink& link : links) {
+      const bool known = link.is_input && !link.means.weights.empty();
+      least_weights.push_back(known ? 0.9 * std::ranges::min(link.means.weights) - 1 : 0);
+    }
     Matrix<double> out(std::ssize(rows), inputs());
     for (Index n = 0; n < out.rows(); ++n) {
       double* next = &out(n, 0);
@@ -85,7 +92,8 @@ struct TitleEncoder {
             with_links ? link.means(key_of(link, titles, rows[n])) : GroupMeans::Estimate{};
         estimate = (link.opens_chain ? 0 : estimate) + found.shift;
         if (link.is_input) *next++ = estimate;
-        if (link.is_input && !numbers_categories) *next++ = std::log1p(found.weight);
+        if (link.is_input && !numbers_categories)
+          *next++ = std::log1p(std::max(found.weight, least_weights[&link - links.data()]));
       }
       for (Index c = 0; c < numeric_columns(); ++c) {
         const double value = number(titles, rows[n], c);

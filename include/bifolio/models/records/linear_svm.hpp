@@ -147,7 +147,7 @@ class SvmTrainer {
   }
 
   // Returns whether the example is near enough to the margin to visit in the next pass.
-  bool step(Example& example, Group& group, float* table) const {
+  static bool step(Example& example, Group& group, float* table) {
     Lanes score = group.bias;
     float square = 1;
     for (const auto [id, value] : example.x) {

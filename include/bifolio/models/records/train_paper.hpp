@@ -23,8 +23,8 @@ class PaperTrainer {
     const ClassTree& tree = labelled_.first;
     require_at_least("the number of distinct records", std::ssize(fold_.training), 1);
     Tokeniser tokeniser = job_.learn_tokeniser(fold_.training, 1);
-    const text::WordVectors vectors =
-        job_.learn_vectors(tokeniser, fold_.training, {.dimensions = 20});
+    const text::WordVectors vectors = job_.learn_vectors(
+        tokeniser, fold_.training, {.dimensions = 20, .epochs = 0, .learning_rate = 0.05});
     const Matrix<std::int32_t> ids = job_.encode(tokeniser, vectors.words(), fold_.training, words);
     const Matrix<std::int32_t> held_ids =
         job_.encode(tokeniser, vectors.words(), fold_.held_back, words);

@@ -132,6 +132,7 @@ struct TrainingJob {
   }
 
   /// Reproducible skip-gram vectors, for as many of the commonest words as a network should have.
+  /// With 0 epochs, a small corpus gets more of them.
   [[nodiscard]] text::WordVectors learn_vectors(const Tokeniser& tokeniser,
                                                 std::span<const Index> rows,
                                                 text::SkipGramOptions settings) const {

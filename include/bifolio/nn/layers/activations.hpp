@@ -10,7 +10,7 @@ namespace bifolio::nn {
 template <class T, class Function>
 class Activation : public Layer<T> {
  public:
-  [[nodiscard]] Description describe() const override { return {Function::kind}; }
+  [[nodiscard, gnu::cold]] Description describe() const override { return {Function::kind}; }
   [[nodiscard]] bool is_elementwise() const override { return true; }
 
   void forward(Forward<T>& pass) const override {

@@ -29,7 +29,7 @@ class Branches : public Module<T> {
   [[nodiscard]] std::span<Chain<T>> chains() { return chains_; }
   [[nodiscard]] std::span<const Chain<T>> chains() const { return chains_; }
 
-  [[nodiscard]] Description describe() const override {
+  [[nodiscard, gnu::cold]] Description describe() const override {
     Description description{"branches"};
     for (const Chain<T>& chain : chains_) description.branches.push_back(chain.describe());
     return description;

@@ -17,7 +17,9 @@ class Dropout : public Layer<T> {
   static Dropout from(const Description& description) {
     return Dropout(description.number("rate"));
   }
-  [[nodiscard]] Description describe() const override { return {"dropout", {{"rate", rate_}}}; }
+  [[nodiscard, gnu::cold]] Description describe() const override {
+    return {"dropout", {{"rate", rate_}}};
+  }
   [[nodiscard]] bool is_elementwise() const override { return true; }
   [[nodiscard]] double rate() const { return rate_; }
 

@@ -43,7 +43,7 @@ class Embedding : public Layer<T> {
                       .frozen = description.integer("frozen") != 0});
   }
 
-  [[nodiscard]] Description describe() const override {
+  [[nodiscard, gnu::cold]] Description describe() const override {
     return {"embedding",
             {{"words", options_.words},
              {"dimensions", options_.dimensions},

@@ -10,7 +10,7 @@ namespace bifolio::nn {
 template <class T = float>
 class Flatten : public Layer<T> {
  public:
-  [[nodiscard]] Description describe() const override { return {"flatten"}; }
+  [[nodiscard, gnu::cold]] Description describe() const override { return {"flatten"}; }
 
   void forward(Forward<T>& pass) const override {
     const Shape map = this->input_shape();

@@ -31,7 +31,8 @@ class Linear : public Module<T> {
   [[nodiscard]] Index real_rows(Index rows) const override { return window_.y.outputs_for(rows); }
 
  protected:
-  Shape declare_weights(const kernels::Window& window, std::vector<Index> shape, bool has_bias) {
+  [[gnu::cold]] Shape declare_weights(const kernels::Window& window, std::vector<Index> shape,
+                                      bool has_bias) {
     constexpr Index max_inputs = Index{1} << 24;  // Keeps offsets in a panel within 32 bits.
     require(window.taps() <= max_inputs / window.channels, "the kernel",
             Shape{window.y.taps, window.x.taps, window.channels}, "hold at most ", max_inputs,
@@ -71,7 +72,7 @@ class Conv2d : public Linear<T> {
                    .bias = description.integer("bias") != 0});
   }
 
-  [[nodiscard]] Description describe() const override {
+  [[nodiscard, gnu::cold]] Description describe() const override {
     Description description{"conv2d", {{"filters", options_.filters}, {"bias", options_.bias}}};
     description.add_extent("kernel", options_.kernel);
     description.add_extent("stride", options_.stride);
@@ -81,7 +82,7 @@ class Conv2d : public Linear<T> {
   }
 
  protected:
-  Shape build(Shape input) override {
+  [[gnu::cold]] Shape build(Shape input) override {
     const auto& [filters, kernel, stride, padding, dilation, has_bias] = options_;
     require_between("filters", filters, 1, max_sample_size);
     return this->declare_weights(make_window(input, kernel, stride, dilation, padding, filters),
@@ -102,7 +103,7 @@ class Dense : public Linear<T> {
     return Dense(description.integer("units"), description.integer("bias") != 0);
   }
 
-  [[nodiscard]] Description describe() const override {
+  [[nodiscard, gnu::cold]] Description describe() const override {
     return {"dense", {{"units", units_}, {"bias", has_bias_}}};
   }
 

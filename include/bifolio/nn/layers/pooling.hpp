@@ -20,7 +20,7 @@ struct PoolOptions {
     return {description.extent("window"), description.extent("stride"), Padding::from(description)};
   }
 
-  [[nodiscard]] Description describe(std::string kind) const {
+  [[nodiscard, gnu::cold]] Description describe(std::string kind) const {
     Description description{std::move(kind)};
     description.add_extent("window", window);
     description.add_extent("stride", stride.value_or(window));
@@ -100,7 +100,9 @@ class MaxPool2d : public MaxPool<T> {
   static MaxPool2d from(const Description& description) {
     return MaxPool2d(PoolOptions::from(description));
   }
-  [[nodiscard]] Description describe() const override { return options_.describe("max_pool2d"); }
+  [[nodiscard, gnu::cold]] Description describe() const override {
+    return options_.describe("max_pool2d");
+  }
 
  protected:
   [[nodiscard]] kernels::Window window_over(Shape input) const override {
@@ -116,7 +118,7 @@ class MaxPool2d : public MaxPool<T> {
 template <class T = float>
 class MaxOverTime : public MaxPool<T> {
  public:
-  [[nodiscard]] Description describe() const override { return {"max_over_time"}; }
+  [[nodiscard, gnu::cold]] Description describe() const override { return {"max_over_time"}; }
   [[nodiscard]] bool masks_padding() const override { return true; }
 
  protected:
@@ -134,7 +136,7 @@ class AveragePool2d : public Pool<T> {
   static AveragePool2d from(const Description& description) {
     return AveragePool2d(PoolOptions::from(description));
   }
-  [[nodiscard]] Description describe() const override {
+  [[nodiscard, gnu::cold]] Description describe() const override {
     return options_.describe("average_pool2d");
   }
 

@@ -10,7 +10,7 @@ namespace bifolio::nn {
 template <class T = float>
 class Softmax : public Layer<T> {
  public:
-  [[nodiscard]] Description describe() const override { return {"softmax"}; }
+  [[nodiscard, gnu::cold]] Description describe() const override { return {"softmax"}; }
 
   void forward(Forward<T>& pass) const override {
     for_each_pixel(pass.samples(), pass.threads, [&](Index at, Index channels) {
