@@ -3,14 +3,16 @@ bifolio_need_stb()
 find_package(ZLIB REQUIRED)
 find_library(BIFOLIO_EXIF_LIBRARY exif REQUIRED)
 find_path(BIFOLIO_EXIF_DIR libexif/exif-data.h REQUIRED)
+find_library(BIFOLIO_UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_path(BIFOLIO_UTF8PROC_DIR utf8proc.h REQUIRED)
 
 # Files, progress bars and reports, for the command and the examples.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(bifolio_support STATIC ${support_sources})
 target_include_directories(bifolio_support PUBLIC .)
-target_include_directories(bifolio_support SYSTEM PRIVATE ${BIFOLIO_EXIF_DIR})
+target_include_directories(bifolio_support SYSTEM PRIVATE ${BIFOLIO_EXIF_DIR} ${BIFOLIO_UTF8PROC_DIR})
 target_link_libraries(bifolio_support PUBLIC bifolio_prebuilt stb::stb ZLIB::ZLIB
-                                      PRIVATE ${BIFOLIO_EXIF_LIBRARY})
+                                      PRIVATE ${BIFOLIO_EXIF_LIBRARY} ${BIFOLIO_UTF8PROC_LIBRARY})
 set_source_files_properties(support/stb.cpp PROPERTIES COMPILE_OPTIONS -w)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)

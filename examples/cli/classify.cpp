@@ -13,6 +13,7 @@
 #include "support/record_table.hpp"
 #include "support/text_file.hpp"
 #include "support/training_display.hpp"
+#include "support/unicode.hpp"
 
 namespace bifolio::cli {
 
@@ -157,7 +158,7 @@ void predict_classes(const ClassifyArguments& arguments) {
                    {"predicted", "confidence", "accepted", "path", "alternatives", "words"});
   for (std::vector<Row> rows; !(rows = table.next_rows(batch_rows).rows).empty();) {
     TextTable texts(std::ssize(places));
-    for (const Row& row : rows) texts.add_row(cells_at(row, places));
+    for (const Row& row : rows) texts.add_row(composed(cells_at(row, places)));
     const auto answers = model.predict(texts, {.threads = arguments.threads});
     output.print(rows, arguments.threads, [&](Index n) { add_answer(rows[n], answers[n]); });
   }

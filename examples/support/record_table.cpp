@@ -2,6 +2,8 @@
 
 #include <bifolio/models/records/clc.hpp>
 
+#include "support/unicode.hpp"
+
 namespace bifolio::support {
 
 LabelledRecords read_labelled(TableReader& table, const models::RecordColumns& columns,
@@ -25,15 +27,15 @@ LabelledRecords read_labelled(TableReader& table, const models::RecordColumns& c
       continue;
     }
     if (!columns.clc) {
-      records.labels.add_row(cells_at(row, labels));
+      records.labels.add_row(composed(cells_at(row, labels)));
     } else if (const auto levels = models::parse_clc(first)) {
       records.labels.add_row(*levels);
     } else {
       table.skip(concat("no CLC code in ", text::excerpt(columns.labels[0])));
       continue;
     }
-    records.texts.add_row(cells_at(row, texts));
-    records.context.add_row(cells_at(row, extras));
+    records.texts.add_row(composed(cells_at(row, texts)));
+    records.context.add_row(composed(cells_at(row, extras)));
   }
   return records;
 }

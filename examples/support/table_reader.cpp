@@ -7,6 +7,7 @@
 
 #include "support/format.hpp"
 #include "support/text_file.hpp"
+#include "support/unicode.hpp"
 
 namespace bifolio::support {
 
@@ -26,7 +27,7 @@ std::size_t filled_width(const Row& row) {
 
 // Names match whatever their case, width and spacing.
 std::string key_of(std::string_view name) {
-  std::string key = text::fold_all(text::without_bom(name));
+  std::string key = text::fold_all(composed(text::without_bom(name)));
   text::plain_spaces(key);
   std::erase_if(key, [](char c) { return text::is_ascii_space(c) || c == '_' || c == '-'; });
   return key;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "support/unicode.hpp"
+
 namespace bifolio::support {
 
 namespace {
@@ -53,8 +55,8 @@ models::Titles TitleReader::read(const RowBatch& batch) {
                         models::TextTable(std::ssize(classes_)), values.leftCols(numbers_),
                         values.middleCols(numbers_, dates_)};
   for (const Row& row : batch.rows) {
-    titles.categories.add_row(cells_at(row, categories_));
-    titles.classes.add_row(cells_at(row, classes_));
+    titles.categories.add_row(composed(cells_at(row, categories_)));
+    titles.classes.add_row(composed(cells_at(row, classes_)));
   }
   loans_ = values.rightCols(values.cols() - numbers_ - dates_);
   return titles;

@@ -9,7 +9,7 @@ TEST_CASE("the demand command") {
   const Shell folder;
   std::string table = "Press;Bought;Loans\n";
   for (int n = 0; n < 200; ++n)
-    table += concat(n % 2 == 0 ? "A" : "B", ";31.12.", 2024 - n % 5, ";",
+    table += concat(n % 2 == 0 ? "A" : "É", ";31.12.", 2024 - n % 5, ";",
                     (n % 5 + 1) * (n % 2 == 0 ? 10 : 30), ",0\n");
   folder.write("t.csv", table + "A;-;5\nB;1.1.2020;NA\n");
   const std::string train = "bifolio demand train t.csv --out m --category press ";
@@ -19,9 +19,11 @@ TEST_CASE("the demand command") {
   CHECK_CONTAINS(folder.read("r.html"), "Error against spread");
   CHECK(folder.run("bifolio demand evaluate t.csv --model m").metric("rmse") < 0.1);
   const std::string said =
-      folder.run("printf 'press\\nb\\n' | bifolio demand predict - --model m --loans-per-copy 7")
+      folder
+          .run(
+              "printf 'press\\ne\u0301\\n' | bifolio demand predict - --model m --loans-per-copy 7")
           .out;
-  CHECK(said.starts_with("press,predicted,low,high,suggested_copies\nb,"));
+  CHECK(said.starts_with("press,predicted,low,high,suggested_copies\ne\u0301,"));
   CHECK(said.ends_with(",5\n"));
   CHECK_CONTAINS(folder.error_of("bifolio demand train t.csv --out m --target press --date bought"),
                  "line 2, column 'press': 'A' is not a number");
