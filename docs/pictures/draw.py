@@ -47,7 +47,7 @@ def convolution() -> None:
         20, 6, {(y, x) for y in (1, 2, 3) for x in (1, 2, 3)}, BLUE, "one window of the input"
     )
     parts += grid(270, 4, {(1, 1)}, BLUE, "one output")
-    parts += grid(490, 4, {(1, 1), (2, 3)}, ORANGE, "gradient behind pool and dropout")
+    parts += grid(490, 4, {(1, 1), (2, 3)}, ORANGE, "a sparse gradient")
     save("convolution", 195, [*parts, text(210, 95, "weights →")])
 
 

@@ -40,7 +40,8 @@ class PointBlocks {
   template <class Take>
   [[gnu::always_inline]] void visit_block(const T* x, Index b, const Take& take) const {
     std::array<V, vectors> sums;
-    sums.fill(V::zero());
+    BIFOLIO_UNROLL
+    for (int v = 0; v < vectors; ++v) sums[v] = V::zero();  // fill() would keep them in memory.
     const T* values = values_.data() + b * block * dimensions_;
     for (Index k = 0; k < dimensions_; ++k, values += block) {
       BIFOLIO_UNROLL

@@ -71,7 +71,7 @@ class NormalEquations {
 
  private:
   static constexpr Index width = kernels::max_tile_columns<double>;
-  static constexpr Index block = 384;  // Rows that are made and multiplied together.
+  static constexpr Index block = 96;  // Rows made together, few enough to stay in L2.
 
   // Both arrays are stored as panels of `width` columns.
   struct Slice {
@@ -96,22 +96,16 @@ class NormalEquations {
         const Index count = std::min(block, part.end - first);
         design.write({first, first + count},
                      [&](Index r, Index c) { return rows.data() + offset(r, c); });
-        // Only the lower triangle. A band of columns stays in L2 while the panels to its left pass
-        // by.
-        constexpr Index band = 192;
-        for (Index start = 0; start < columns; start += band) {
-          const Index end = std::min(start + band, columns);
-          for (Index p = 0; p * width < end; ++p) {
-            const Index from = std::max(start, p * width);
-            kernels::multiply<double>({.a = rows.data(),
-                                       .b = rows.data() + p * block * width,
-                                       .out = sums.data() + p * columns * width,
-                                       .rows = std::span(by_column).subspan(from, end - from),
-                                       .terms = std::span(by_row).first(count),
-                                       .columns = std::min(width, columns - p * width),
-                                       .accumulate = true},
-                                      block);
-          }
+        for (Index p = 0; p < panels; ++p) {
+          kernels::multiply<double>(
+              {.a = rows.data(),
+               .b = rows.data() + p * block * width,
+               .out = sums.data() + p * columns * width,
+               .rows = std::span(by_column).subspan(p * width),  // Lower triangle.
+               .terms = std::span(by_row).first(count),
+               .columns = std::min(width, columns - p * width),
+               .accumulate = true},
+              block);
         }
       }
     }
