@@ -55,7 +55,8 @@ class NegativeSampling {
   template <int Inputs>
   [[gnu::always_inline]] void dot_products(T* const* x, const Outputs& o, T* logits) const {
     std::array<V, std::size_t{Inputs} * outputs> sums;
-    sums.fill(V::zero());
+    BIFOLIO_UNROLL
+    for (int k = 0; k < Inputs * outputs; ++k) sums[k] = V::zero();
     for (Index d = 0; d < row_size_; d += V::size) {
       BIFOLIO_UNROLL
       for (int k = 0; k < Inputs * outputs; ++k) {
