@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Times the compilation of one training program on bifolio and on mlpack, and measures a program that only
 # predicts. Usage: compile_time.sh MLPACK_PREFIX    (micromamba create -p PREFIX -c conda-forge mlpack=4.7)
+# Needs: ./run install hyperfine libcereal-dev
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/..")
 mlpack=$(realpath "$1")

@@ -1,6 +1,7 @@
 """The record classifier beside a linear SVM and fastText.
 
 Usage: record_accuracy.py BIFOLIO DATA_FOLDER [SET ...]
+Needs: ./run install fasttext
 
 The Chinese sets are scored on five folds of all their rows, and Gutenberg on its test part.
 fastText gets the best of three settings on those same rows, which favours it.
