@@ -14,25 +14,35 @@
 
 namespace bifolio {
 
-/// NaN and ±∞ are the values whose exponent bits are all set.
+namespace detail {
+
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+// NaN and ±∞ are the values whose exponent bits are all set. Only then does adding 1 to the
+// exponent carry into the sign.
 template <std::floating_point T>
-bool all_finite(const T* values, Index count) {
-  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-  constexpr Bits exponent_one = Bits{1} << (std::numeric_limits<T>::digits - 1);
-  constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
-  Bits carries = 0;
-  BIFOLIO_SIMD_LOOP(reduction(| : carries))
-  for (Index i = 0; i < count; ++i) {
-    Bits bits = 0;
-    std::memcpy(&bits, values + i, sizeof(bits));
-    carries |= (bits & ~sign) + exponent_one;  // Only a full exponent carries into the sign.
-  }
-  return (carries & sign) == 0;
+BitsOf<T> exponent_carry(const T& value) {
+  constexpr BitsOf<T> exponent_one = BitsOf<T>{1} << (std::numeric_limits<T>::digits - 1);
+  constexpr BitsOf<T> sign = BitsOf<T>{1} << (8 * sizeof(T) - 1);
+  BitsOf<T> bits = 0;
+  std::memcpy(&bits, &value, sizeof(bits));
+  return ((bits & ~sign) + exponent_one) & sign;
 }
+
+}  // namespace detail
 
 template <std::floating_point T>
 bool is_finite(const T& value) {
-  return all_finite(&value, 1);
+  return detail::exponent_carry(value) == 0;
+}
+
+template <std::floating_point T>
+[[gnu::noinline]] bool all_finite(const T* values, Index count) {
+  detail::BitsOf<T> carries = 0;
+  BIFOLIO_SIMD_LOOP(reduction(| : carries))
+  for (Index i = 0; i < count; ++i) carries |= detail::exponent_carry(values[i]);
+  return carries == 0;
 }
 
 inline void require_between(std::string_view field, Index value, Index low, Index high) {

@@ -102,7 +102,7 @@ class DataView {
 
   /// Converts one row to T and multiplies it by `scale`.
   template <class T>
-  void copy_row(Index row, T* out, T scale = 1) const {
+  [[gnu::noinline]] void copy_row(Index row, T* out, T scale = 1) const {
     const Index count = columns_;
     const Index stride = column_stride_;
     std::visit(
@@ -112,6 +112,7 @@ class DataView {
             BIFOLIO_SIMD_LOOP()
             for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(in[i]) * scale;
           } else {
+            BIFOLIO_PLAIN_LOOP
             for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(in[i * stride]) * scale;
           }
         },

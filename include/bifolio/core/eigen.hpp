@@ -31,10 +31,19 @@ using ConstMatrixView = Eigen::Map<const Matrix<T>>;
 constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
 
+namespace detail {
+
+template <class Container>
+[[gnu::cold, gnu::noinline]] void enlarge(Container& buffer, Index size) {
+  buffer.resize(size);
+}
+
+}  // namespace detail
+
 /// Enlarges a reusable buffer if it is too small, and returns its start.
 template <class Container>
 auto* grow(Container& buffer, Index size) {
-  if (std::ssize(buffer) < size) buffer.resize(size);
+  if (std::ssize(buffer) < size) bifolio::detail::enlarge(buffer, size);
   return buffer.data();
 }
 

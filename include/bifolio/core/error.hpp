@@ -24,7 +24,7 @@ class TextPart {
   // NOLINTBEGIN(*-explicit-constructor)
   TextPart(const char* text)
       : value_(text),
-        append_([](std::string& to, const void* value) { to += static_cast<const char*>(value); }) {
+        append_([](std::string& to, const void* value) { append_text(to, static_cast<const char*>(value)); }) {
   }
   template <class Value>
     requires(!std::is_convertible_v<const Value&, const char*>)
@@ -45,17 +45,24 @@ class TextPart {
   template <class Value>
   static void append(std::string& text, const void* erased) {
     const Value& value = *static_cast<const Value*>(erased);
-    if constexpr (std::is_arithmetic_v<Value>) {
-      std::array<char, 32> digits;  // to_chars ignores the locale.
-      text.append(
-          digits.data(),
-          std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr - digits.data());
+    if constexpr (std::is_floating_point_v<Value>) {
+      append_number(text, value);
+    } else if constexpr (std::is_integral_v<Value>) {
+      append_number<std::conditional_t<std::is_signed_v<Value>, long long, unsigned long long>>(text, value);
     } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
-      text += value;
+      append_text(text, value);
     } else {
-      text += value.text();
+      append_text(text, value.text());
     }
   }
+
+  template <class Number>
+  [[gnu::noinline]] static void append_number(std::string& text, Number value) {
+    std::array<char, 32> digits;  // to_chars ignores the locale.
+    append_text(text, {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr});
+  }
+
+  [[gnu::noinline]] static void append_text(std::string& text, std::string_view part) { text += part; }
 
   const void* value_;
   void (*append_)(std::string&, const void*);

@@ -13,3 +13,6 @@
 
 /// Unrolls a loop of constant length, so that the array it indexes can live in registers.
 #define BIFOLIO_UNROLL BIFOLIO_PRAGMA(GCC unroll 16)
+
+/// Keeps -O3 from unrolling a loop that gains nothing by it, which saves compile time.
+#define BIFOLIO_PLAIN_LOOP BIFOLIO_PRAGMA(GCC unroll 1)

@@ -17,7 +17,7 @@ T dropout_scale(double rate) {
 
 /// `in` and `out` may be the same array.
 template <class T>
-void dropout(const T* in, Index count, double rate, std::uint64_t key, T* out) {
+[[gnu::noinline]] void dropout(const T* in, Index count, double rate, std::uint64_t key, T* out) {
   const auto threshold = static_cast<std::int32_t>(rate * 0x1p30);
   const auto low = static_cast<std::uint32_t>(key);
   const auto high = static_cast<std::uint32_t>(key >> 32);

@@ -37,7 +37,7 @@ struct Panels {
 
 /// to(tap, o, i) = from(tap, i, o).
 template <class T>
-void transpose(const Panels& from_layout, const T* from, const Panels& to_layout, T* to,
+[[gnu::noinline]] void transpose(const Panels& from_layout, const T* from, const Panels& to_layout, T* to,
                int threads) {
   constexpr Index lanes = Vector<T>::size;
   const Index input_blocks = ceil_div(from_layout.inputs, lanes);

@@ -16,16 +16,13 @@ class PartialSums {
 
   T* operator[](Index slice) const { return slice == 0 ? total_ : spare_ + (slice - 1) * size_; }
 
-  void add_up(int threads) const {
+  [[gnu::noinline]] void add_up(int threads) const {
     using V = Vector<T>;
     if (slices_ == 1) return;
     parallel_ranges(size_ / V::size, 4 * slices_, threads, [&](Range vectors) {
       for (Index slice = 1; slice < slices_; ++slice) {
-        const T* part = (*this)[slice];
-        T* total = total_;
-        for (Index i = vectors.begin * V::size; i < vectors.end * V::size; i += V::size) {
-          (V::load(total + i) + V::load(part + i)).store(total + i);
-        }
+        const Index first = vectors.begin * V::size;
+        add_to(total_ + first, (*this)[slice] + first, vectors.size() * V::size);
       }
     });
   }

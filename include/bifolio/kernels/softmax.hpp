@@ -1,24 +1,33 @@
 // p[i] = exp(z[i] − max z) / Σ_j exp(z[j] − max z). Subtracting the maximum prevents overflow.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "bifolio/kernels/vector.hpp"
 
 namespace bifolio::kernels {
 
+template <class T>
+T largest(const T* values, Index count) {
+  using V = Vector<T>;
+  if (count < V::size) return *std::max_element(values, values + count);
+  V best = V::load(values + count - V::size);
+  for (Index i = 0; i + V::size < count; i += V::size) best = max(best, V::load(values + i));
+  return best.maximum();
+}
+
 /// Writes p, and returns log Σ exp(z) in two parts, so that a large maximum costs no precision.
 template <class T>
 auto softmax(const T* z, Index count, T* p) {
   using V = Vector<T>;
-  using Row = Eigen::Array<T, 1, Eigen::Dynamic>;
   struct LogSum {
     T maximum;
     T sum;  ///< Σ exp(z − maximum), at least 1.
   };
   // Smaller terms become 0: their products in the backward pass would be slow denormals.
   const V cutoff = V::all(sizeof(T) == 4 ? -60 : -500);
-  const T maximum = Eigen::Map<const Row>(z, count).maxCoeff();
+  const T maximum = largest(z, count);
   V sums = V::zero();
   for_each_vector<T>(count, [&](auto lanes) {
     const V shifted = lanes.load(z) - V::all(maximum);

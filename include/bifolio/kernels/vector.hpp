@@ -136,6 +136,7 @@ struct Vector {
     }
   }
 
+  [[nodiscard]] T maximum() const { return Eigen::internal::predux_max(packet); }
   [[nodiscard]] T sum() const { return Eigen::internal::predux(packet); }
 
   /// to[i] = vectors[i].sum(), for fewer shuffles. Up to one vector past them is overwritten.
@@ -234,6 +235,12 @@ template <class T, class Body>
   Index i = 0;
   for (; i + Vector<T>::size <= count; i += Vector<T>::size) body(WholeLanes<T>{i});
   if (i < count) body(PartialLanes<T>{i, count - i});
+}
+
+/// total += part.
+template <class T>
+void add_to(T* total, const T* part, Index count) {
+  for_each_vector<T>(count, [=](auto lanes) { lanes.store(total, lanes.load(total) + lanes.load(part)); });
 }
 
 }  // namespace bifolio::kernels

@@ -31,7 +31,7 @@ void weight_gradient_block(const Convolution<T>& forward, const T* x, const T* d
     const Index first = samples.begin + group.begin;
     for (const Region& region : forward.regions()) {
       const auto term_at = [&](Index row) {
-        return std::ranges::lower_bound(region.terms, row * panels.width, {}, &Link::target);
+        return std::partition_point(region.terms.begin(), region.terms.end(), [&](Link term) { return term.target < row * panels.width; });
       };
       multiply<T>({.a = x + first * forward.from().size(),
                    .b = dy + first * forward.to().size() + panel * panels.width,

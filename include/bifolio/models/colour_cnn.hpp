@@ -12,7 +12,7 @@ namespace bifolio::models {
 
 /// The paper leaves open the padding (here same), the activation (ReLU) and the output layer.
 template <class T = float>
-nn::Sequential<T> colour_cnn(Shape image, Index classes, std::uint64_t seed = 0) {
+[[gnu::cold]] nn::Sequential<T> colour_cnn(Shape image, Index classes, std::uint64_t seed = 0) {
   require(image.height >= 8 && image.width >= 8, "the image size", image.extent(),
           "be at least 8x8 for the paper's network");
   nn::Sequential<T> net(image, seed);

@@ -16,10 +16,10 @@ class Backpropagation {
  public:
   /// Through the first `layers` layers of a network, which must outlive this.
   [[gnu::cold]] Backpropagation(const Sequential<T>& net, Index layers, int threads)
-      : plan_(Planner<T, TrainableBlock<T>>::plan(net.layers(), layers, net.input_shape(),
+      : plan_(Planner<T>::template plan<TrainableBlock<T>>(net.layers(), layers, net.input_shape(),
                                                   kernels::Convolution<T>::max_group)),
         threads_(resolve_threads(threads)),
-        slot_gradients_(plan_.slots.size()) {
+        slots_(plan_.slots.size()) {
     for (const auto& [name, parameter] : net.parameters()) {
       gradients_.emplace_back().values.resize(parameter->sparse ? 0 : parameter->storage().size());
     }
@@ -44,34 +44,40 @@ class Backpropagation {
 
   void backward(bool to_input = false) {
     find_needed_slots(to_input);
-    written_.assign(plan_.slots.size(), false);
     for (Index s = std::ssize(plan_.steps) - 1; s >= 0; --s) {
-      if (needed_[plan_.steps[s].output]) backward_step(s);
+      if (slots_[plan_.steps[s].output].needed) backward_step(s);
     }
   }
 
  private:
+  struct Slot {
+    Buffer<T> gradient;
+    bool needed = false;
+    bool written = false;
+  };
+
   // A slot needs a gradient if something trainable comes before it.
   void find_needed_slots(bool to_input) {
-    needed_.assign(plan_.slots.size(), false);
-    needed_[0] = to_input;
+    for (Slot& slot : slots_) slot.needed = slot.written = false;
+    slots_[0].needed = to_input;
     for (const auto& step : plan_.steps) {
-      const bool trains = std::ranges::any_of(parameters_of(step), &Parameter<T>::trainable);
-      if (trains || needed_[step.input]) needed_[step.output] = true;
+      bool& needed = slots_[step.output].needed;
+      needed |= slots_[step.input].needed;
+      for (const Parameter<T>& parameter : parameters_of(step)) needed |= parameter.trainable;
     }
   }
 
   void backward_step(Index s) {
     const auto& step = plan_.steps[s];
     const std::size_t parameters = parameters_of(step).size();
-    if (parameters == 0 && !needed_[step.input]) return;
+    if (parameters == 0 && !slots_[step.input].needed) return;
     const Index size = plan_.slots[step.input].size();
     // Where branches share an input, their gradients add up.
-    const bool adds = written_[step.input];
+    const bool adds = slots_[step.input].written;
     T* dx = nullptr;
-    if (needed_[step.input]) {
+    if (slots_[step.input].needed) {
       dx = adds ? grow(addend_, state_.samples() * size) : slot_gradient(step.input).data();
-      written_[step.input] = true;
+      slots_[step.input].written = true;
     }
     Backward<T> pass{.input = state_.values(plan_, step.input),
                      .output = state_.values(plan_, step.output),
@@ -87,8 +93,7 @@ class Backpropagation {
     if (!adds) return;
     T* const total = slot_gradient(step.input).data();
     parallel_ranges(state_.samples(), size / 4, threads_, [&](Range part) {
-      MatrixView<T>(total + part.begin * size, part.size(), size) +=
-          MatrixView<T>(dx + part.begin * size, part.size(), size);
+      kernels::add_to(total + part.begin * size, dx + part.begin * size, part.size() * size);
     });
   }
 
@@ -100,17 +105,15 @@ class Backpropagation {
   MatrixView<T> slot_gradient(Index slot) {
     const Index size = plan_.slots[slot].size();
     const Index spare = kernels::Vector<T>::size;  // weight_gradient reads whole vectors.
-    return {grow(slot_gradients_[slot], state_.samples() * size + spare), state_.samples(), size};
+    return {grow(slots_[slot].gradient, state_.samples() * size + spare), state_.samples(), size};
   }
 
   Plan<T> plan_;
   int threads_;
   ForwardState<T> state_;
   typename ForwardState<T>::Settings settings_;
-  std::vector<Buffer<T>> slot_gradients_;
+  std::vector<Slot> slots_;
   std::vector<Gradient<T>> gradients_;
-  std::vector<bool> needed_;
-  std::vector<bool> written_;
   Buffer<T> addend_;
   kernels::BackwardScratch<T> scratch_;
 };

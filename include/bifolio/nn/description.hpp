@@ -39,9 +39,11 @@ struct Description {
     return static_cast<Index>(value);
   }
 
+  [[gnu::cold]] void add(std::string_view name, Index value) { settings.emplace_back(name, value); }
+
   [[gnu::cold]] void add_extent(std::string_view name, Extent extent) {
-    settings.emplace_back(concat(name, "_height"), extent.height);
-    settings.emplace_back(concat(name, "_width"), extent.width);
+    add(concat(name, "_height"), extent.height);
+    add(concat(name, "_width"), extent.width);
   }
 
   [[nodiscard]] Extent extent(std::string_view name) const {

@@ -36,7 +36,7 @@ class TrainingLoop {
     }
   }
 
-  History run() {
+  [[gnu::cold]] History run() {
     if (options_.resume != nullptr) resume(*options_.resume);
     while (std::ssize(history_.epochs) < options_.epochs && history_.ending == Ending::completed) {
       run_epoch(std::ssize(history_.epochs) + 1);
@@ -55,8 +55,8 @@ class TrainingLoop {
 
  private:
   // Finds bad data before any time is spent or any weight changed.
-  [[nodiscard]] ValidationSet checked(const ValidationSet& set) const {
-    return with_context("the " + set.name + " set", [&] {
+  [[nodiscard, gnu::cold]] ValidationSet checked(const ValidationSet& set) const {
+    return with_context(concat("the ", set.name, " set"), [&] {
       const Index size = net_.input_shape().size();
       const DataView inputs = set.inputs.with_width(size, "the input");
       require_at_least("the number of samples", inputs.rows(), 1);
@@ -72,7 +72,7 @@ class TrainingLoop {
     });
   }
 
-  void run_epoch(Index number) {
+  [[gnu::cold]] void run_epoch(Index number) {
     const auto start = std::chrono::steady_clock::now();
     const Index samples = std::ssize(order_);
     const Index batch_size = std::min(options_.batch_size, samples);

@@ -20,10 +20,9 @@ void copy_sample(const DataView& inputs, Index row, T* out) {
 template <class T>
 void require_finite_samples(const T* values, Index samples, Index size, Index first) {
   if (all_finite(values, samples * size)) return;
-  for (Index i = 0;; ++i) {
-    require(is_finite(values[i]), concat("value ", i % size, " of input sample ", first + i / size),
-            values[i], "be finite");
-  }
+  Index i = 0;
+  while (is_finite(values[i])) ++i;
+  fail("value ", i % size, " of input sample ", first + i / size, " is ", values[i], "; it must be finite");
 }
 
 template <class T>
@@ -37,9 +36,9 @@ class ForwardState {
 
   /// Makes room for `samples`. With `keep_memos`, a backward pass can follow.
   void reserve(const Plan<T>& plan, Index samples, int threads, bool keep_memos) {
-    slots_.resize(plan.slots.size());
-    rows_.resize(plan.slots.size());
-    memos_.resize(plan.steps.size());
+    grow(slots_, std::ssize(plan.slots));
+    grow(rows_, std::ssize(plan.slots));
+    grow(memos_, std::ssize(plan.steps));
     for (std::size_t slot = 0; slot < plan.slots.size(); ++slot) {
       grow(slots_[slot], samples * plan.slots[slot].size());
       if (plan.masks_padding) grow(rows_[slot], samples);

@@ -55,11 +55,11 @@ class Loss {
   [[nodiscard]] Index layers() const { return layers_; }
 
   /// The targets, one row per sample. Throws unless there are `samples` of them, all valid.
-  [[nodiscard]] DataView checked(const DataView& targets, Index samples) const {
+  [[nodiscard, gnu::noinline]] DataView checked(const DataView& targets, Index samples) const {
     const DataView rows = targets.with_width(classifies() ? 1 : width_, "the target data");
     require(rows.rows() == samples, "the number of targets", rows.rows(), "be ", samples,
             ", one per input sample");
-    std::vector<double> row(rows.columns());
+    Buffer<double> row(rows.columns());
     for (Index n = 0; n < samples; ++n) {
       rows.copy_row(n, row.data());
       if (!all_finite(row.data(), rows.columns())) fail("target ", n, " must be finite");
@@ -77,33 +77,36 @@ class Loss {
 
   /// Scores sample n, and writes the gradient of its weighted loss, times `scale`.
   Score score(const T* output, const DataView& targets, Index n, double scale, T* gradient) const {
-    using Row = Eigen::Array<T, 1, Eigen::Dynamic>;
-    const Eigen::Map<const Row> y(output, width_);
-    Eigen::Map<Row> dy(gradient, width_);
-    const double w = weight(targets, n);
+    using V = kernels::Vector<T>;
     if (!classifies()) {
       targets.copy_row(n, gradient);
       const auto count = static_cast<double>(width_);
-      const double loss = (y - dy).square().sum() / count;
-      // dy = 2 · (y − target) / outputs
-      dy = (y - dy) * static_cast<T>(2 * scale / count);
-      return {.weighted_loss = loss, .weight = 1, .samples = 1};
+      const V factor = V::all(static_cast<T>(2 * scale / count));
+      V squares = V::zero();
+      kernels::for_each_vector<T>(width_, [&](auto lanes) {
+        const V error = lanes.load(output) - lanes.load(gradient);
+        squares = multiply_add(error, error, squares);
+        // dy = 2 · (y − target) / outputs
+        lanes.store(gradient, error * factor);
+      });
+      return {.weighted_loss = squares.sum() / count, .weight = 1, .samples = 1};
     }
     const Index truth = label(targets, n);
+    const double w = weight(targets, n);
     const auto [maximum, sum] = kernels::softmax(output, width_, gradient);
     // dz = w · (softmax z − one-hot label)
-    dy[truth] -= 1;
-    dy *= static_cast<T>(w * scale);
-    const bool correct =
-        y[truth] == maximum && std::find(output, output + truth, maximum) == output + truth;
-    return {w * (std::log(sum) + (maximum - y[truth])), w, correct ? 1 : 0, 1};
+    gradient[truth] -= 1;
+    const V factor = V::all(static_cast<T>(w * scale));
+    kernels::for_each_vector<T>(width_, [&](auto lanes) { lanes.store(gradient, lanes.load(gradient) * factor); });
+    const bool correct = output[truth] == maximum && (truth == 0 || kernels::largest(output, truth) < maximum);
+    return {w * (std::log(sum) + (maximum - output[truth])), w, correct ? 1 : 0, 1};
   }
 
  private:
   static Index label(const DataView& targets, Index n) {
-    Index value = 0;
+    double value = 0;
     targets.copy_row(n, &value);
-    return value;
+    return static_cast<Index>(value);
   }
 
   LossOptions options_;

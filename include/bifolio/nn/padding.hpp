@@ -21,7 +21,7 @@ struct Padding {
 
   void describe(Description& description) const {
     description.add_extent("padding", {height, width});
-    description.settings.emplace_back("padding_same", automatic);
+    description.add("padding_same", automatic ? 1 : 0);
   }
 
   static Padding from(const Description& description) {

@@ -22,9 +22,9 @@ inline constexpr Index max_parameter_size = Index{1} << 33;
 
 /// "[64, 3, 3, 3]".
 [[gnu::cold]] inline std::string shape_text(std::span<const Index> shape) {
-  std::string text = "[";
-  for (const Index size : shape) text += concat(text.size() > 1 ? ", " : "", size);
-  return text + "]";
+  std::string text;
+  for (const Index size : shape) text = concat(text, text.empty() ? "" : ", ", size);
+  return concat("[", text, "]");
 }
 
 /// A parameter's gradient, stored like its values. For a sparse parameter, `rows` lists the rows
@@ -43,7 +43,7 @@ class Parameter {
                           std::optional<kernels::Panels> panels = {})
       : name_(std::move(name)), shape_(std::move(shape)), panels_(panels) {
     for (const Index extent : shape_) {
-      require(extent > 0 && extent <= max_parameter_size / size_, "the shape of " + name_,
+      require(extent > 0 && extent <= max_parameter_size / size_, concat("the shape of ", name_),
               shape_text(shape_), "hold from 1 to ", max_parameter_size, " values");
       size_ *= extent;
     }
@@ -64,8 +64,8 @@ class Parameter {
 
   /// Sets each value, in PyTorch's order, to next().
   template <class Next>
-  void generate(Next&& next) {
-    values_.resize(stored_size());
+  [[gnu::cold]] void generate(Next&& next) {
+    grow(values_, stored_size());
     for_each_offset([&](Index offset) { values_[offset] = static_cast<T>(next()); });
   }
 
@@ -94,7 +94,7 @@ class Parameter {
   }
 
   /// Any array that is stored like the values, in PyTorch's layout. An empty one stays empty.
-  [[nodiscard]] std::vector<T> unpack(const Buffer<T>& stored) const {
+  [[nodiscard, gnu::noinline]] std::vector<T> unpack(const Buffer<T>& stored) const {
     std::vector<T> plain(stored.empty() ? 0 : size_);
     if (T* next = plain.data(); !stored.empty())
       for_each_offset([&](Index offset) { *next++ = stored[offset]; });
@@ -102,8 +102,8 @@ class Parameter {
   }
 
   /// The reverse.
-  [[nodiscard]] Buffer<T> pack(std::span<const T> plain) const {
-    require(plain.empty() || std::ssize(plain) == size_, "the number of values for " + name_,
+  [[nodiscard, gnu::noinline]] Buffer<T> pack(std::span<const T> plain) const {
+    require(plain.empty() || std::ssize(plain) == size_, concat("the number of values for ", name_),
             plain.size(), "be ", size_, " for shape ", shape_text(shape_));
     Buffer<T> stored(plain.empty() ? 0 : stored_size());
     if (const T* next = plain.data(); !plain.empty())
@@ -122,6 +122,7 @@ class Parameter {
     for (Index output = 0; output < panels.outputs; ++output) {
       const Index column = panels.offset(0, 0, output);
       for (Index input = 0; input < panels.inputs; ++input) {
+        BIFOLIO_PLAIN_LOOP
         for (Index tap = 0; tap < panels.taps; ++tap) {
           visit(column + (tap * panels.inputs + input) * panels.width);
         }

@@ -36,22 +36,27 @@ struct Plan {
   std::vector<std::shared_ptr<const void>> owned;  ///< Keeps layers and operations alive.
 };
 
-/// Block is LinearBlock<T> for prediction, or TrainableBlock<T>.
-template <class T, class Block>
+template <class T>
 class Planner {
  public:
-  /// Plans the first `layers` layers of a chain.
+  /// Plans the first `layers` layers of a chain. Block is LinearBlock<T> for prediction, or
+  /// TrainableBlock<T>.
+  template <class Block>
   [[gnu::cold]] static Plan<T> plan(const Chain<T>& chain, Index layers, Shape input,
                                     Index max_batch) {
-    Planner planner(max_batch);
+    const MakeBlock make = [](const FusedLayers<T>& fused, Index batch) {
+      return std::shared_ptr<const Operation<T>>(std::make_shared<Block>(fused, batch));
+    };
+    Planner planner(make, !std::is_same_v<Block, LinearBlock<T>>, max_batch);
     planner.plan_.output = planner.add_chain(chain, layers, planner.add_slot(input));
     return std::move(planner.plan_);
   }
 
  private:
-  static constexpr bool for_training = !std::is_same_v<Block, LinearBlock<T>>;
+  using MakeBlock = std::shared_ptr<const Operation<T>> (*)(const FusedLayers<T>&, Index max_batch);
 
-  explicit Planner(Index max_batch) : max_batch_(max_batch) {}
+  Planner(MakeBlock make_block, bool for_training, Index max_batch)
+      : make_block_(make_block), for_training_(for_training), max_batch_(max_batch) {}
 
   // The layers that have to run, with a cursor.
   struct Queue {
@@ -75,7 +80,7 @@ class Planner {
       plan_.masks_padding |= pool != nullptr && pool->masks_padding();
       if (const auto flatten = chain.flatten_absorbed_by(i))
         std::erase(queue.layers, &chain[*flatten]);
-      if (for_training || chain.template find<Dropout<T>>(i) == nullptr) {
+      if (for_training_ || chain.template find<Dropout<T>>(i) == nullptr) {
         queue.layers.push_back(&chain[i]);
       }
     }
@@ -93,7 +98,7 @@ class Planner {
       }
       const Operation<T>* operation = nullptr;
       if (const auto* linear = queue.template take<Linear<T>>()) {
-        operation = own(std::make_shared<Block>(fuse(linear, queue), max_batch_));
+        operation = own(make_block_(fuse(linear, queue), max_batch_));
       } else if (operation = queue.template take<Layer<T>>(); operation == nullptr) {
         fail("layer '", (*first)->describe().kind, "' must derive from nn::Layer");
       }
@@ -125,7 +130,7 @@ class Planner {
     return joined;
   }
 
-  Index add_slot(Shape shape) {
+  [[gnu::cold]] Index add_slot(Shape shape) {
     plan_.slots.push_back(shape);
     return std::ssize(plan_.slots) - 1;
   }
@@ -139,12 +144,14 @@ class Planner {
     if (!layers.empty()) parameters_seen_ += std::ssize(layers.front()->parameters());
   }
 
-  const Operation<T>* own(const std::shared_ptr<const Operation<T>>& operation) {
+  [[gnu::cold]] const Operation<T>* own(const std::shared_ptr<const Operation<T>>& operation) {
     plan_.owned.push_back(operation);
     return operation.get();
   }
 
   Plan<T> plan_;
+  MakeBlock make_block_;
+  bool for_training_;
   Index max_batch_;
   Index layers_seen_ = 0;
   Index parameters_seen_ = 0;

@@ -35,7 +35,7 @@ class Trainer {
 
   /// Trains on one batch of any size, and returns its score from before the update.
   /// If the loss is not finite, this throws and changes no weight.
-  Score step(const DataView& inputs, const DataView& targets, double rate_factor = 1) {
+  [[gnu::noinline]] Score step(const DataView& inputs, const DataView& targets, double rate_factor = 1) {
     const Score score = compute_gradients(inputs, targets);
     update(rate_factor);
     return score;
@@ -63,7 +63,7 @@ class Trainer {
     for (Index n = 0; n < samples; ++n) weight += loss_.weight(truth, n);
 
     MatrixView<T> gradient = passes_.output_gradient();
-    scores_.resize(samples);
+    grow(scores_, samples);
     parallel_ranges(samples, 150 + outputs.cols(), threads_, [&](Range part) {
       for (Index n = part.begin; n < part.end; ++n) {
         scores_[n] = loss_.score(outputs.row(n).data(), truth, n, weight > 0 ? 1 / weight : 0,
@@ -71,7 +71,7 @@ class Trainer {
       }
     });
     Score total;
-    for (const Score& score : scores_) total += score;
+    for (Index n = 0; n < samples; ++n) total += scores_[n];
     if (!is_finite(total.weighted_loss) || !all_finite(outputs.data(), outputs.size())) {
       fail("training diverged at step ", steps() + 1,
            ": the loss is not finite; lower the learning rate or set clip_norm");
@@ -87,7 +87,7 @@ class Trainer {
   [[nodiscard]] double learning_rate() const { return optimiser_.learning_rate(); }
 
  private:
-  static std::vector<Parameter<T>*> parameters_of(Sequential<T>& net) {
+  [[gnu::cold]] static std::vector<Parameter<T>*> parameters_of(Sequential<T>& net) {
     std::vector<Parameter<T>*> parameters;
     for (const auto& named : net.parameters()) parameters.push_back(named.parameter);
     return parameters;

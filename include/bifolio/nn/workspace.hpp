@@ -26,9 +26,9 @@ class Workspace {
     threads_ =
         static_cast<int>(std::min<Index>(resolve_threads(options.threads), options.max_batch));
     const Index share = std::min(ceil_div(options.max_batch, threads_), max_tile);
-    plan_ = Planner<T, LinearBlock<T>>::plan(chain, layers, input, share);
+    plan_ = Planner<T>::template plan<LinearBlock<T>>(chain, layers, input, share);
     measure(share);
-    lanes_.resize(threads_);
+    lanes_ = std::vector<ForwardState<T>>(threads_);
     for (ForwardState<T>& lane : lanes_) lane.reserve(plan_, tile_, 1, false);
     parallel_for(threads_, threads_, [](Index, int) {});  // OpenMP allocates on its first region.
     if (chain.size() > 0) last_layer_ = chain.share(chain.size() - 1);

@@ -104,10 +104,7 @@ class Embedding : public Layer<T> {
                   T{0});
       for (Index t = 0; t < pass.input.size(); ++t) {
         if (slots[t] < owned.begin || slots[t] >= owned.end) continue;
-        T* const sum = gradient.values.data() + slots[t] * dimensions;
-        const T* const dy = pass.output_gradient.data() + t * dimensions;
-        kernels::for_each_vector<T>(
-            dimensions, [=](auto lanes) { lanes.store(sum, lanes.load(sum) + lanes.load(dy)); });
+        kernels::add_to(gradient.values.data() + slots[t] * dimensions, pass.output_gradient.data() + t * dimensions, dimensions);
       }
     });
   }

@@ -14,13 +14,13 @@ class Flatten : public Layer<T> {
 
   void forward(Forward<T>& pass) const override {
     const Shape map = this->input_shape();
-    transpose_samples(pass, pass.input.data(), map.pixels(), map.channels, pass.output.data());
+    transpose_samples(pass.samples(), pass.threads, pass.input.data(), map.pixels(), map.channels, pass.output.data());
   }
 
   // dx[p, c] = dy[c · pixels + p]
   void backward(Backward<T>& pass) const override {
     const Shape map = this->input_shape();
-    transpose_samples(pass, pass.output_gradient.data(), map.channels, map.pixels(),
+    transpose_samples(pass.samples(), pass.threads, pass.output_gradient.data(), map.channels, map.pixels(),
                       pass.input_gradient.data());
   }
 
@@ -28,13 +28,13 @@ class Flatten : public Layer<T> {
   Shape build(Shape input) override { return {.channels = input.size()}; }
 
  private:
-  template <class Pass>
-  static void transpose_samples(const Pass& pass, const T* in, Index rows, Index columns, T* out) {
+  static void transpose_samples(Index count, int threads, const T* in, Index rows, Index columns, T* out) {
     const Index size = rows * columns;
-    parallel_ranges(pass.samples(), size, pass.threads, [&](Range samples) {
+    parallel_ranges(count, size, threads, [&](Range samples) {
       for (Index n = samples.begin; n < samples.end; ++n) {
-        MatrixView<T>(out + n * size, columns, rows) =
-            ConstMatrixView<T>(in + n * size, rows, columns).transpose();
+        for (Index c = 0; c < columns; ++c) {
+          for (Index r = 0; r < rows; ++r) out[n * size + c * rows + r] = in[n * size + r * columns + c];
+        }
       }
     });
   }

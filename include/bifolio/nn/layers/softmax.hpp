@@ -19,12 +19,16 @@ class Softmax : public Layer<T> {
   }
 
   void backward(Backward<T>& pass) const override {
-    using Row = Eigen::Array<T, 1, Eigen::Dynamic>;
     for_each_pixel(pass.samples(), pass.threads, [&](Index at, Index channels) {
-      const Eigen::Map<const Row> y(pass.output.data() + at, channels);
-      const Eigen::Map<const Row> dy(pass.output_gradient.data() + at, channels);
+      using V = kernels::Vector<T>;
+      const T* const y = pass.output.data() + at;
+      const T* const dy = pass.output_gradient.data() + at;
+      T* const dx = pass.input_gradient.data() + at;
       // dx = y · (dy − Σ y · dy)
-      Eigen::Map<Row>(pass.input_gradient.data() + at, channels) = y * (dy - (y * dy).sum());
+      V sum = V::zero();
+      kernels::for_each_vector<T>(channels, [&](auto lanes) { sum = multiply_add(lanes.load(y), lanes.load(dy), sum); });
+      sum = V::all(sum.sum());
+      kernels::for_each_vector<T>(channels, [&](auto lanes) { lanes.store(dx, lanes.load(y) * (lanes.load(dy) - sum)); });
     });
   }
 
