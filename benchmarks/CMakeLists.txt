@@ -3,3 +3,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(bifolio_benchmarks ${sources})
 target_include_directories(bifolio_benchmarks PRIVATE .)
 target_link_libraries(bifolio_benchmarks PRIVATE bifolio_support benchmark::benchmark_main)
+
+# The networks again, held to AVX2.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_executable(bifolio_benchmarks_avx2 EXCLUDE_FROM_ALL core/arithmetic.cpp nn/networks.cpp
+                                         ../examples/support/four_networks.cpp)
+  target_include_directories(bifolio_benchmarks_avx2 PRIVATE . ../examples)
+  target_compile_options(bifolio_benchmarks_avx2 PRIVATE -mno-avx512f)
+  target_link_libraries(bifolio_benchmarks_avx2 PRIVATE bifolio_program benchmark::benchmark_main)
+  set_target_properties(bifolio_benchmarks_avx2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()

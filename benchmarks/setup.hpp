@@ -7,7 +7,10 @@
 #include <bifolio/io/files.hpp>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <string>
+
+#include "simulated_threads.hpp"
 
 namespace bifolio::bench {
 
@@ -22,6 +25,25 @@ void add(const std::string& name, Function function, const Arguments&... argumen
     }
   };
   benchmark::RegisterBenchmark(name.c_str(), run)->UseRealTime()->Unit(benchmark::kMicrosecond);
+}
+
+/// Times `job`. With BIFOLIO_SIMULATE_THREADS set, it finds how well the job splits instead.
+template <class Job>
+void repeat(benchmark::State& state, const Job& job) {
+  std::optional<SimulatedThreads> simulation;
+  if (std::getenv("BIFOLIO_SIMULATE_THREADS") != nullptr) simulation.emplace();
+  for ([[maybe_unused]] auto iteration : state) job();
+  if (!simulation) return;
+  state.counters["serial_share"] = simulation->serial_share();
+  state.counters["speed_up"] = simulation->speed_up();
+}
+
+/// Reports the arithmetic of one run of the job as float operations a second. A double counts
+/// twice.
+template <class T>
+void count_arithmetic(benchmark::State& state, Index multiply_adds) {
+  state.counters["flops"] = {static_cast<double>(2 * multiply_adds) * sizeof(T) / sizeof(float),
+                             benchmark::Counter::kIsIterationInvariantRate};
 }
 
 /// A file of the public data sets (see docs/data.md).

@@ -28,12 +28,12 @@ void dbscan(benchmark::State& state, const Blobs& blobs) {
     for (Index k = 0; k < x.cols(); ++k)
       x(n, k) = is_noise ? random.uniform(0, blobs.extent) : centres(blob, k) + random.normal();
   }
-  for ([[maybe_unused]] auto iteration : state) {
+  bench::repeat(state, [&] {
     const cluster::Dbscan found(x, {blobs.eps, 10});
     state.counters["clusters"] = static_cast<double>(found.clusters());
     if (std::ranges::max(found.labels()) + 1 != found.clusters())
       fail("the labels do not match the clusters");
-  }
+  });
   state.SetItemsProcessed(state.iterations() * blobs.points);
 }
 
@@ -56,13 +56,13 @@ void recolour(benchmark::State& state) {
   }
   std::vector<std::uint8_t> painted(originals.size());
   const image::RecolourOptions options{.as_paper = true};
-  for ([[maybe_unused]] auto iteration : state) {
+  bench::repeat(state, [&] {
     parallel_for(count, resolve_threads(0), [&, round = random.fork(random.bits())](Index n, int) {
       const auto pixels = std::span(painted).subspan(n * shape.size(), shape.size());
       std::copy_n(&originals[n * shape.size()], shape.size(), pixels.begin());
       image::recolour(shape, pixels, round.fork(n), options);
     });
-  }
+  });
   if (painted == originals) fail("nothing was painted");
   state.SetItemsProcessed(state.iterations() * count);
 }

@@ -13,7 +13,7 @@ using namespace bifolio;
 void classify(benchmark::State& state) {
   const bench::TemporaryFile output("model");
   Index done = 0;
-  for ([[maybe_unused]] auto iteration : state) {
+  bench::repeat(state, [&] {
     const auto records =
         support::read_labelled(bench::data("text/csl/train.tsv.gz"),
                                {{"title", "keywords"}, {"category", "discipline"}}, {"abstract"});
@@ -24,7 +24,7 @@ void classify(benchmark::State& state) {
     io::save(output.path, trained.model);
     if (trained.held_back.confusion(0).accuracy() < 0.4) fail("the model has learned too little");
     done += records.texts.rows();
-  }
+  });
   state.SetItemsProcessed(done);
 }
 

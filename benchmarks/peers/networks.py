@@ -1,9 +1,6 @@
-"""The four networks of benchmarks/nn/networks.cpp in PyTorch."""
+"""The four networks of examples/support/four_networks.cpp in PyTorch."""
 
 import itertools
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -72,30 +69,3 @@ class KimCnn(nn.Module):
         # max has the faster backward pass, and amax the faster forward pass.
         pooled = [(x.max(dim=2).values if self.training else x.amax(dim=2)).relu() for x in maps]
         return self.head(torch.cat(pooled, dim=1).flatten(1))
-
-
-@dataclass
-class Workload:
-    forms: dict[str, Callable[[], nn.Module]]  # Ways to write the same network.
-    shape: tuple[int, ...]
-    batch: int
-    classes: int
-    words: int = 0
-
-    def inputs(self, batch: int, channels_last: bool = False) -> list[Tensor]:
-        if self.words:
-            return [torch.randint(self.words, (batch, *self.shape)) for _ in range(8)]
-        layout = torch.channels_last if channels_last else torch.contiguous_format
-        return [torch.rand(batch, *self.shape).to(memory_format=layout) for _ in range(8)]
-
-
-def text_forms(make: Callable[[str], nn.Module]) -> dict[str, Callable[[], nn.Module]]:
-    return {f", as {form}": partial(make, form) for form in ("image", "channels", "Conv1d")}
-
-
-WORKLOADS = {
-    "colour-cnn": Workload({"": colour_cnn}, (3, 28, 28), 64, 10),
-    "title-cnn": Workload(text_forms(title_cnn), (20,), 128, 38, 50_000),
-    "kim-cnn": Workload(text_forms(KimCnn), (56,), 50, 2, 20_000),
-    "plain-cnn": Workload({"": plain_cnn}, (3, 32, 32), 64, 10),
-}

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import numpy as np
 import onnxruntime
 import torch
-from networks import WORKLOADS
 from timing import THREADS, Setting, seconds_per_call
 from torch import Tensor, nn
+from workloads import WORKLOADS
 
 
 def onnx_call(net: nn.Module, batches: list[Tensor], threads: int) -> Callable[[], object]:

@@ -4,17 +4,26 @@ import itertools
 from collections.abc import Callable
 
 import torch
-from networks import WORKLOADS
 from timing import THREADS, Setting
 from torch import Tensor, nn
+from workloads import WORKLOADS, Workload
+
+
+def optimisers_for(net: nn.Module, adam: bool) -> list[torch.optim.Optimizer]:
+    """Fused, except for sparse gradients, which the fused form does not take."""
+    sparse = [m.weight for m in net.modules() if isinstance(m, nn.Embedding) and m.sparse]
+    dense = [p for p in net.parameters() if p.requires_grad and all(p is not s for s in sparse)]
+    fused = (
+        torch.optim.Adam(dense, fused=True) if adam else torch.optim.SGD(dense, 0.01, fused=True)
+    )
+    return [fused, torch.optim.SGD(sparse, 0.01)] if sparse else [fused]
 
 
 def training_step(
-    net: nn.Module, batches: list[Tensor], classes: int, compiled: bool
+    net: nn.Module, batches: list[Tensor], workload: Workload, compiled: bool
 ) -> Callable[[], None]:
-    trained = [parameter for parameter in net.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.SGD(trained, lr=0.01, fused=True)
-    data = itertools.cycle([(x, torch.randint(classes, (len(x),))) for x in batches])
+    optimisers = optimisers_for(net, workload.adam)
+    data = itertools.cycle([(x, torch.randint(workload.classes, (len(x),))) for x in batches])
 
     def loss_of(x: Tensor, labels: Tensor) -> Tensor:
         return nn.functional.cross_entropy(net(x), labels)
@@ -22,10 +31,11 @@ def training_step(
     compute = torch.compile(loss_of) if compiled else loss_of
 
     def step() -> None:
-        optimiser.zero_grad()
         loss = compute(*next(data))
         loss.backward()
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.step()
+            optimiser.zero_grad()
         if not loss.isfinite():
             raise ArithmeticError("the peer's training diverged")
 
@@ -52,11 +62,13 @@ def settings(benchmark: str) -> list[Setting]:
     found = []
     for form, make in workload.forms.items():
         for mode in ("eager", "channels-last", "compiled"):
-            net = make() if mode == "eager" else make().to(memory_format=torch.channels_last)
+            net = make().to(workload.dtype)
+            if mode != "eager":
+                net = net.to(memory_format=torch.channels_last)
             batches = workload.inputs(workload.batch, channels_last=mode != "eager")
             call: Callable[[], object]
             if kind == "train":
-                call = training_step(net, batches, workload.classes, mode == "compiled")
+                call = training_step(net, batches, workload, mode == "compiled")
             else:
                 call = prediction_call(net, batches, mode == "compiled")
             found.append(Setting(f"PyTorch {mode}{form}", call, workload.batch))

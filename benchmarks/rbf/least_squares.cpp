@@ -16,13 +16,14 @@ void least_squares(benchmark::State& state) {
   const Matrix<double> y = (3 * x.leftCols(4) + x.middleCols(4, 4)).array().sin();
   const rbf::GaussianUnits<double> gaussians(rbf::InputScaling<double>::none(18), x.topRows(units),
                                              Eigen::VectorXd::Constant(units, 1.5));
-  for ([[maybe_unused]] auto iteration : state) {
+  bench::repeat(state, [&] {
     const auto fitted = rbf::fit_weights(gaussians, {x, y}, 1e-6);
     const double error =
         (fitted.network.predict(x.bottomRows(1000)) - y.bottomRows(1000)).cwiseAbs2().mean();
     if (!(error < 0.02)) fail("the fit is poor");
-  }
+  });
   state.SetItemsProcessed(state.iterations() * samples);
+  bench::count_arithmetic<double>(state, samples * units * (units / 2 + 18 + 4));
 }
 
 [[maybe_unused]] const bool registered = (bench::add("rbf", least_squares), true);

@@ -23,9 +23,9 @@ void segment(benchmark::State& state) {
   const text::Segmenter segmenter(support::read_lexicon(""));
   text::Segmenter::Workspace workspace;
   Index tokens = 0;
-  for ([[maybe_unused]] auto iteration : state) {
+  bench::repeat(state, [&] {
     for (const std::string_view line : lines) tokens += std::ssize(segmenter.cut(line, workspace));
-  }
+  });
   const Index bytes = state.iterations() * std::ssize(table);
   if (bytes < 4 * tokens || bytes > 6 * tokens) fail("the words have an unlikely mean length");
   state.SetItemsProcessed(bytes);
@@ -37,13 +37,13 @@ void skip_gram(benchmark::State& state, const text::SkipGramOptions& options) {
   const bench::TemporaryFile output("vectors.bin");
   io::write_file(input.path, read_data("text/enwiki-sample/corpus.txt.gz"));
   Index words = 0;
-  for ([[maybe_unused]] auto iteration : state) {
+  bench::repeat(state, [&] {
     std::ifstream file = io::open_file(input.path);
     text::Corpus corpus;
     corpus.read(file);
     io::save_vectors(output.path, text::train_skip_gram(corpus, options).vectors);
     words += options.epochs * std::reduce(corpus.counts().begin(), corpus.counts().end());
-  }
+  });
   const text::WordVectors vectors = io::load_vectors(output.path);
   state.counters["wordsim"] =
       text::evaluate_pairs(vectors, read_data("text/word-eval/wordsim353.tsv")).score;

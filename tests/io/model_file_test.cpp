@@ -110,7 +110,8 @@ TEST_CASE("an existing file survives a failed save, and nothing is left beside i
   CHECK_CONTAINS(message, "cannot write");
 
   Net diverged = every_layer();
-  diverged.parameter("4.bias").storage()[0] = std::numeric_limits<float>::infinity();
+  diverged.parameter("4.bias").edit(
+      [](auto values) { values[0] = std::numeric_limits<float>::infinity(); });
   CHECK_ERROR("'4.bias' holds NaN or infinity", io::save(folder / "model", diverged));
   CHECK(folder.read("model") == "old");
   CHECK(folder.entries() == 1);

@@ -1,5 +1,6 @@
 // The tuned kernels against the plain loops, on random shapes that reach every tile edge.
 #include <bifolio/nn.hpp>
+#include <set>
 
 #include "support/checks.hpp"
 #include "support/plain_loops.hpp"
@@ -45,7 +46,7 @@ nn::PoolOptions options_of(const Sliding& pool) {
 }
 
 // Eighths are exact in float, and so are short sums of their products. Ties and signs then come out
-// the same in both precisions.
+// the same in both precisions, except through Winograd's transforms.
 Values random_eighths(Index count, Random& random) {
   Values values(count);
   for (double& value : values) value = static_cast<double>(random_between(random, -8, 8)) / 8;
@@ -53,7 +54,26 @@ Values random_eighths(Index count, Random& random) {
 }
 
 template <class T>
-void check_block(const Sliding& window, Index filters, Index samples, bool pooled, Random& random) {
+Extent winograd_points_of(const nn::Sequential<T>& net) {
+  return kernels::winograd_points<T>(
+      net.layers().template find<nn::Linear<T>>(0)->window().folded());
+}
+
+// Gives no gradient to a maximum that is zero, or that its window holds twice.
+void leave_out_ties(const Sliding& pool, const Values& z, const Values& maxima, Values& dy) {
+  const Index channels = pool.input.channels;
+  std::vector<int> holders(dy.size());
+  pool.for_each_tap(std::ssize(z) / pool.input.size(), [&](Index out, Index, Index in) {
+    for (Index c = 0; c < channels; ++c)
+      holders[out * channels + c] += z[in * channels + c] == maxima[out * channels + c];
+  });
+  for (std::size_t i = 0; i < dy.size(); ++i) dy[i] *= holders[i] == 1 && maxima[i] != 0;
+}
+
+// Returns the points of Winograd's method along each axis; 1×1 for direct convolution.
+template <class T>
+Extent check_block(const Sliding& window, Index filters, Index samples, bool pooled,
+                   Random& random) {
   INFO(concat(window.input, " kernel ", window.kernel, " stride ", window.stride, " padding ",
               window.padding, " dilation ", window.dilation, " filters ", filters, " samples ",
               samples));
@@ -86,6 +106,7 @@ void check_block(const Sliding& window, Index filters, Index samples, bool poole
   nn::Backpropagation<T> passes(net, net.layers().size(), 3);
   const std::vector<T> trained = flat(passes.forward(x, true, random));
   Values dy = random_values<double>(std::ssize(y), random);
+  if (winograd_points_of(net).area() > 1) leave_out_ties(pool, plain.forward(x), maxima.y, dy);
   std::ranges::copy(dy, passes.output_gradient().data());
   passes.backward(true);
   for (std::size_t i = 0; i < y.size(); ++i) {
@@ -100,6 +121,7 @@ void check_block(const Sliding& window, Index filters, Index samples, bool poole
         tolerance<T>);
   CHECK(relative_error(net.parameter("0.bias").unpack(passes.gradients()[1]), expected.dbias) <
         10 * tolerance<T>);
+  return winograd_points_of(net);
 }
 
 }  // namespace
@@ -121,6 +143,23 @@ TEST_CASE_TEMPLATE("convolution fused with a max-pool, on the sparse and the den
     const Index filters = random_channels(random);
     check_block<T>(window, filters, random_between(random, 1, 9), true, random);
   }
+}
+
+TEST_CASE_TEMPLATE("Winograd's method, at every size of tile", T, float, double) {
+  Random random(8);
+  std::set<Index> sizes;
+  for (int trial = 0; trial < 60; ++trial) {
+    const bool square = trial % 2 == 0;
+    const Extent kernel{random_between(random, 2, 5), square ? random_between(random, 2, 5) : 1};
+    const Extent spare = random_extent(random, 1, 11);
+    const Shape input{kernel.height + spare.height, kernel.width + spare.width - 1,
+                      random_between(random, 60, 90)};
+    const Extent padding{random.below(trial % 10 == 0 ? 8 : 3), square ? random.below(3) : 0};
+    sizes.insert(check_block<T>({input, kernel, {1, 1}, padding}, random_between(random, 30, 80),
+                                random_between(random, 1, 4), trial % 3 == 0, random)
+                     .area());
+  }
+  for (const Index size : {4, 6, 16, 36}) CHECK(sizes.contains(size));
 }
 
 TEST_CASE("sizes at which the kernels work in blocks") {

@@ -23,9 +23,9 @@ class TextPart {
  public:
   // NOLINTBEGIN(*-explicit-constructor)
   TextPart(const char* text)
-      : value_(text),
-        append_([](std::string& to, const void* value) { append_text(to, static_cast<const char*>(value)); }) {
-  }
+      : value_(text), append_([](std::string& to, const void* value) {
+          append_text(to, static_cast<const char*>(value));
+        }) {}
   template <class Value>
     requires(!std::is_convertible_v<const Value&, const char*>)
   TextPart(const Value& value) : value_(&value), append_(append<Value>) {}
@@ -48,7 +48,8 @@ class TextPart {
     if constexpr (std::is_floating_point_v<Value>) {
       append_number(text, value);
     } else if constexpr (std::is_integral_v<Value>) {
-      append_number<std::conditional_t<std::is_signed_v<Value>, long long, unsigned long long>>(text, value);
+      append_number<std::conditional_t<std::is_signed_v<Value>, long long, unsigned long long>>(
+          text, value);
     } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
       append_text(text, value);
     } else {
@@ -59,10 +60,13 @@ class TextPart {
   template <class Number>
   [[gnu::noinline]] static void append_number(std::string& text, Number value) {
     std::array<char, 32> digits;  // to_chars ignores the locale.
-    append_text(text, {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr});
+    append_text(text, {digits.data(),
+                       std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr});
   }
 
-  [[gnu::noinline]] static void append_text(std::string& text, std::string_view part) { text += part; }
+  [[gnu::noinline]] static void append_text(std::string& text, std::string_view part) {
+    text += part;
+  }
 
   const void* value_;
   void (*append_)(std::string&, const void*);

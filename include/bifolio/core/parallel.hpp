@@ -48,9 +48,18 @@ inline Range split(Index count, Index parts, Index part) {
   return {count * part / parts, count * (part + 1) / parts};
 }
 
+/// How many groups of at most `most` to cut `count` items into, so that every thread gets as many.
+inline Index count_groups(Index count, Index most, int threads) {
+  return std::min(count, round_up(ceil_div(count, most), threads));
+}
+
 namespace detail {
 
 using TaskFunction = void (*)(const void* body, Index task, int thread);
+
+// If set, this runs the calling thread's loops. The benchmarks use it to time every task.
+inline thread_local void (*task_runner)(Index tasks, int threads, TaskFunction,
+                                        const void*) = nullptr;
 
 #ifdef _OPENMP
 // Each thread starts on its own share, which keeps its samples in its own cache from one loop to
@@ -94,7 +103,7 @@ inline void run_tasks(Index tasks, int threads, TaskFunction run, const void* bo
                                        const void* body) {
 #ifdef _OPENMP
   if (threads > 1 && tasks > 1 && omp_in_parallel() == 0) {
-    run_tasks(tasks, threads, run, body);
+    (task_runner != nullptr ? task_runner : run_tasks)(tasks, threads, run, body);
     return;
   }
 #endif

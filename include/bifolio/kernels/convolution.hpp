@@ -48,17 +48,12 @@ class Convolution {
     return to_.pixels() * panels_.size() / (2 * Vector<T>::size);
   }
 
-  /// How many groups to cut a batch into, so that every thread gets as many.
-  [[nodiscard]] Index groups_for(Index samples, int threads) const {
-    return std::min(samples, round_up(ceil_div(samples, group_), threads));
-  }
-
   void run(const T* in, const T* weights, Epilogue<T> epilogue, T* out, Index samples,
            int threads) const {
     threads = threads_for(samples * cycles_per_sample(), threads);
     // Threads share out whichever is larger, weights or samples, and all read the other.
     const bool by_panel = panels_.count() >= threads && panels_.size() > samples * from_.size();
-    const Index groups = groups_for(samples, by_panel ? 1 : threads);
+    const Index groups = count_groups(samples, group_, by_panel ? 1 : threads);
     const Index count = panels_.count();
     parallel_for(groups * count, threads, [&](Index task, int) {
       const Range group = split(samples, groups, by_panel ? task % groups : task / count);

@@ -51,8 +51,10 @@ struct Run {
       if (taps.empty()) anchor = source;
       taps.push_back(make_link(source - anchor, t));
     }
-    const auto run = std::find_if(runs.begin(), runs.end(), [&](const Run& r) { return r.taps == taps; });
-    (run != runs.end() ? *run : runs.emplace_back(Run{taps, {}})).positions.push_back(make_link(anchor, p));
+    const auto run =
+        std::find_if(runs.begin(), runs.end(), [&](const Run& r) { return r.taps == taps; });
+    (run != runs.end() ? *run : runs.emplace_back(Run{taps, {}}))
+        .positions.push_back(make_link(anchor, p));
   }
   return runs;
 }
@@ -61,7 +63,7 @@ struct Run {
 
 /// The tables for up to `samples` consecutive samples, with weights stored as `panels`.
 [[gnu::cold]] inline std::vector<Region> find_regions(const Window& window, Direction direction,
-                                        const Panels& panels, Index samples) {
+                                                      const Panels& panels, Index samples) {
   const bool forward = direction == Direction::forward;
   const Shape from = forward ? window.input() : window.output();
   const Shape to = forward ? window.output() : window.input();

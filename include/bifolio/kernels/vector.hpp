@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "bifolio/core/eigen.hpp"
@@ -36,25 +37,44 @@ struct Vector {
 
   /// The first `count` lanes; the others are zero. Touches no memory beyond them.
   static Vector load(const T* from, Index count) {
-    if constexpr (has_masks) {
-      return {Eigen::internal::ploadu<Packet>(from, first_lanes(count))};
+#if defined(EIGEN_VECTORIZE_AVX512)
+    if constexpr (sizeof(T) == 4) {
+      return {_mm512_maskz_loadu_ps(first_lanes(count), from)};
     } else {
-      std::array<T, size> lanes{};
-      for (Index i = 0; i < size; ++i) lanes[i] = i < count ? from[i] : 0;
-      return load(lanes.data());
+      return {_mm512_maskz_loadu_pd(first_lanes(count), from)};
     }
+#elif defined(EIGEN_VECTORIZE_AVX)
+    if constexpr (sizeof(T) == 4) {
+      return {_mm256_maskload_ps(from, first_lanes(count))};
+    } else {
+      return {_mm256_maskload_pd(from, first_lanes(count))};
+    }
+#else
+    std::array<T, size> lanes{};
+    for (Index i = 0; i < size; ++i) lanes[i] = i < count ? from[i] : 0;
+    return load(lanes.data());
+#endif
   }
 
   void store(T* to, Index count) const {
-    if constexpr (has_masks) {
-      Eigen::internal::pstoreu<T>(to, packet, first_lanes(count));
+#if defined(EIGEN_VECTORIZE_AVX512)
+    if constexpr (sizeof(T) == 4) {
+      _mm512_mask_storeu_ps(to, first_lanes(count), packet);
     } else {
-      std::array<T, size> lanes{};
-      store(lanes.data());
-      for (Index i = 0; i < size; ++i) {
-        if (i < count) to[i] = lanes[i];
-      }
+      _mm512_mask_storeu_pd(to, first_lanes(count), packet);
     }
+#else
+    // AVX's masked store is very slow on AMD. Pieces of 4, 2 and 1 lanes make any count.
+    std::array<T, size> lanes;
+    store(lanes.data());
+    Index done = 0;
+    BIFOLIO_UNROLL
+    for (Index piece = size; piece > 0; piece /= 2) {
+      if ((count & piece) == 0) continue;
+      std::memcpy(to + done, lanes.data() + done, piece * sizeof(T));
+      done += piece;
+    }
+#endif
   }
 
   friend Vector operator+(Vector a, Vector b) {
@@ -173,9 +193,6 @@ struct Vector {
   }
 
  private:
-  static constexpr bool has_masks =
-      vector_registers == 32 && Eigen::internal::unpacket_traits<Packet>::masked_store_available;
-
   template <std::size_t... Lane>
   static Vector add_neighbours(Vector a, Vector b, std::index_sequence<Lane...>) {
     if constexpr (size == 1) {
@@ -186,10 +203,19 @@ struct Vector {
     }
   }
 
+#if defined(EIGEN_VECTORIZE_AVX512)
   static auto first_lanes(Index count) {
-    using Mask = typename Eigen::internal::unpacket_traits<Packet>::mask_t;
+    using Mask = std::conditional_t<sizeof(T) == 4, __mmask16, __mmask8>;
     return static_cast<Mask>((1U << count) - 1);
   }
+#elif defined(EIGEN_VECTORIZE_AVX)
+  static __m256i first_lanes(Index count) {
+    static constexpr std::array<int, 16> masks{-1, -1, -1, -1, -1, -1, -1, -1};
+    __m256i mask;
+    std::memcpy(&mask, masks.data() + 8 - count * (8 / size), sizeof(mask));
+    return mask;
+  }
+#endif
 
   template <class Function>
   [[nodiscard]] Vector each_lane(const Function& function) const {
@@ -240,7 +266,8 @@ template <class T, class Body>
 /// total += part.
 template <class T>
 void add_to(T* total, const T* part, Index count) {
-  for_each_vector<T>(count, [=](auto lanes) { lanes.store(total, lanes.load(total) + lanes.load(part)); });
+  for_each_vector<T>(count,
+                     [=](auto lanes) { lanes.store(total, lanes.load(total) + lanes.load(part)); });
 }
 
 }  // namespace bifolio::kernels

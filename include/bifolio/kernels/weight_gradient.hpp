@@ -25,13 +25,14 @@ void weight_gradient_block(const Convolution<T>& forward, const T* x, const T* d
   T* const out = dw + panel * panels.panel_size();
   std::fill(out + rows.begin * panels.width, out + rows.end * panels.width, T{0});
 
-  const Index groups = forward.groups_for(samples.size(), 1);
+  const Index groups = ceil_div(samples.size(), forward.group());
   for (Index g = 0; g < groups; ++g) {
     const Range group = split(samples.size(), groups, g);
     const Index first = samples.begin + group.begin;
     for (const Region& region : forward.regions()) {
       const auto term_at = [&](Index row) {
-        return std::partition_point(region.terms.begin(), region.terms.end(), [&](Link term) { return term.target < row * panels.width; });
+        return std::partition_point(region.terms.begin(), region.terms.end(),
+                                    [&](Link term) { return term.target < row * panels.width; });
       };
       multiply<T>({.a = x + first * forward.from().size(),
                    .b = dy + first * forward.to().size() + panel * panels.width,

@@ -17,7 +17,7 @@ class Backpropagation {
   /// Through the first `layers` layers of a network, which must outlive this.
   [[gnu::cold]] Backpropagation(const Sequential<T>& net, Index layers, int threads)
       : plan_(Planner<T>::template plan<TrainableBlock<T>>(net.layers(), layers, net.input_shape(),
-                                                  kernels::Convolution<T>::max_group)),
+                                                           kernels::Convolution<T>::max_group)),
         threads_(resolve_threads(threads)),
         slots_(plan_.slots.size()) {
     for (const auto& [name, parameter] : net.parameters()) {

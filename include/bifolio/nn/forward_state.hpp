@@ -22,7 +22,8 @@ void require_finite_samples(const T* values, Index samples, Index size, Index fi
   if (all_finite(values, samples * size)) return;
   Index i = 0;
   while (is_finite(values[i])) ++i;
-  fail("value ", i % size, " of input sample ", first + i / size, " is ", values[i], "; it must be finite");
+  fail("value ", i % size, " of input sample ", first + i / size, " is ", values[i],
+       "; it must be finite");
 }
 
 template <class T>

@@ -35,13 +35,13 @@ inline GradientCheck check_gradients(Sequential<double> net, const DataView& inp
   trainer.compute_gradients(x, targets, true);
   const Matrix<double> input_gradient = trainer.input_gradient();
 
-  const auto slope = [&](double& value) {
-    const double start = value;
-    value = start + options.step;
+  // Along the value that set() changes, and which is now `start`.
+  const auto slope = [&](double start, const auto& set) {
+    set(start + options.step);
     const double above = trainer.compute_loss(x, targets).loss();
-    value = start - options.step;
+    set(start - options.step);
     const double below = trainer.compute_loss(x, targets).loss();
-    value = start;
+    set(start);
     return (above - below) / (2 * options.step);
   };
   GradientCheck result;
@@ -60,12 +60,17 @@ inline GradientCheck check_gradients(Sequential<double> net, const DataView& inp
     Parameter<double>& parameter = *parameters[p].parameter;
     if (!parameter.trainable) continue;
     std::vector<double> slopes;
-    parameter.for_each_offset([&](Index at) { slopes.push_back(slope(parameter.storage()[at])); });
+    parameter.for_each_offset([&](Index at) {
+      slopes.push_back(slope(parameter.data()[at], [&](double value) {
+        parameter.edit([&](std::span<double> values) { values[at] = value; });
+      }));
+    });
     compare(parameters[p].name, parameter.unpack(trainer.gradients()[p]).data(), slopes);
   }
   if (!samples.holds_integers()) {
     std::vector<double> slopes(x.size());
-    for (Index i = 0; i < x.size(); ++i) slopes[i] = slope(x.data()[i]);
+    for (Index i = 0; i < x.size(); ++i)
+      slopes[i] = slope(x.data()[i], [&](double value) { x.data()[i] = value; });
     compare("input", input_gradient.data(), slopes);
   }
   return result;

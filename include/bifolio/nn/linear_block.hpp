@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
-#include "bifolio/kernels/convolution.hpp"
+#include "bifolio/kernels/winograd.hpp"
 #include "bifolio/nn/layers/dropout.hpp"
 #include "bifolio/nn/layers/linear.hpp"
 #include "bifolio/nn/layers/pooling.hpp"
@@ -29,27 +30,36 @@ class LinearBlock : public Operation<T> {
       : layers_(layers),
         pooling_(cropped_pooling(layers)),
         window_(cropped_window(layers, pooling_)),
-        convolution_(window_, kernels::Direction::forward, max_batch) {}
+        convolution_(window_, kernels::Direction::forward, max_batch),
+        group_(convolution_.group()) {
+    // The layer's own window decides, since all plans share the transformed weights.
+    const kernels::Window whole = layers.linear->window().folded();
+    const Extent points = kernels::winograd_points<T>(whole);
+    if (points.area() == 1 || whole.taps() != window_.taps()) return;
+    winograd_.emplace(window_, points);
+    group_ = std::min(winograd_->group(), max_batch);
+    weights(1);  // Now, so that prediction allocates nothing.
+  }
 
   [[nodiscard]] Index memo_size() const override { return pooled() ? pooling_.output().size() : 0; }
   [[nodiscard]] Index scratch_size() const override {
-    return pooled() ? convolution_.group() * window_.output().size() : 0;
+    return maps_size() + (winograd_ ? winograd_->scratch_size() : 0);
   }
 
   void forward(Forward<T>& pass) const override {
-    if (pooled()) {
+    const T* const w = weights(pass.threads);
+    if (pooled() || winograd_) {
       const int threads =
           threads_for(pass.samples() * convolution_.cycles_per_sample(), pass.threads);
-      const Index groups = convolution_.groups_for(pass.samples(), threads);
+      const Index groups = count_groups(pass.samples(), group_, threads);
       parallel_for(groups, threads, [&](Index group, int thread) {
-        convolve_and_pool(pass, split(pass.samples(), groups, group),
-                          pass.scratch + thread * scratch_size());
+        run_group(pass, w, split(pass.samples(), groups, group),
+                  pass.scratch + thread * scratch_size());
       });
       return;
     }
-    convolution_.run(pass.input.data(), layers_.linear->weights(),
-                     {layers_.linear->bias(), layers_.relu}, pass.output.data(), pass.samples(),
-                     pass.threads);
+    convolution_.run(pass.input.data(), w, {layers_.linear->bias(), layers_.relu},
+                     pass.output.data(), pass.samples(), pass.threads);
     if (!drops(pass.training)) return;
     parallel_ranges(pass.samples(), pass.output.cols() / 2, pass.threads, [&](Range samples) {
       layers_.dropout->drop(pass.random, samples, pass.output.data(), pass.output.data());
@@ -88,26 +98,49 @@ class LinearBlock : public Operation<T> {
     return window.folded();
   }
 
-  void convolve_and_pool(Forward<T>& pass, Range samples, T* maps) const {
+  // The room for a group's maps ahead of the pool.
+  [[nodiscard]] Index maps_size() const {
+    return pooled() ? round_up(group_ * window_.output().size(), 64) : 0;
+  }
+
+  const T* weights(int threads) const {
+    const Parameter<T>& weight = layers_.linear->parameters()[0];
+    if (!winograd_) return weight.data();
+    return weight.derived().get(winograd_->weights_size(), [&](T* transformed) {
+      winograd_->transform_weights(weight.data(), transformed, threads);
+    });
+  }
+
+  void run_group(Forward<T>& pass, const T* w, Range samples, T* scratch) const {
     std::array<Index, kernels::Convolution<T>::max_group> heights;
-    const bool masked = layers_.pool->masks_padding();
+    const bool masked = pooled() && layers_.pool->masks_padding();
     for (Index n = 0; n < samples.size(); ++n) {
       heights[n] =
           masked ? layers_.linear->real_rows(pass.input_rows[samples.begin + n]) : window_.y.output;
     }
-    convolution_.run_group(pass.input.row(samples.begin).data(), layers_.linear->weights(),
-                           {.bias = layers_.linear->bias()}, maps, samples.size(),
-                           masked ? heights.data() : nullptr);
+    const Index* const rows = masked ? heights.data() : nullptr;
+    const T* const in = pass.input.data() + samples.begin * pass.input.cols();
+    T* maps = pooled() ? scratch : &pass.output(samples.begin, 0);
     // ReLU and the maximum commute, and there are fewer values after the pool.
-    for (Index n = samples.begin; n < samples.end; ++n, maps += window_.output().size()) {
+    const kernels::Epilogue<T> epilogue{layers_.linear->bias(), layers_.relu && !pooled()};
+    if (winograd_) {
+      winograd_->run(in, w, epilogue, maps, samples.size(), rows, scratch + maps_size());
+    } else {
+      convolution_.run_group(in, w, epilogue, maps, samples.size(), rows);
+    }
+    for (Index n = samples.begin; pooled() && n < samples.end; ++n) {
       T* const winners = pass.memo != nullptr ? pass.memo + n * memo_size() : nullptr;
       kernels::max_pool(pooling_, maps, heights[n - samples.begin], layers_.relu,
                         &pass.output(n, 0), winners);
+      maps += window_.output().size();
     }
     if (drops(pass.training)) {
       layers_.dropout->drop(pass.random, samples, pass.output.data(), pass.output.data());
     }
   }
+
+  std::optional<kernels::Winograd<T>> winograd_;
+  Index group_;  // The most samples that go through together.
 };
 
 }  // namespace bifolio::nn

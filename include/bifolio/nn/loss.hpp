@@ -97,8 +97,10 @@ class Loss {
     // dz = w · (softmax z − one-hot label)
     gradient[truth] -= 1;
     const V factor = V::all(static_cast<T>(w * scale));
-    kernels::for_each_vector<T>(width_, [&](auto lanes) { lanes.store(gradient, lanes.load(gradient) * factor); });
-    const bool correct = output[truth] == maximum && (truth == 0 || kernels::largest(output, truth) < maximum);
+    kernels::for_each_vector<T>(
+        width_, [&](auto lanes) { lanes.store(gradient, lanes.load(gradient) * factor); });
+    const bool correct =
+        output[truth] == maximum && (truth == 0 || kernels::largest(output, truth) < maximum);
     return {w * (std::log(sum) + (maximum - output[truth])), w, correct ? 1 : 0, 1};
   }
 

@@ -115,16 +115,17 @@ class OptimiserState {
     const Coefficients c =
         coefficients(rate_factor, norm > clip_norm ? clip_norm / (norm + 1e-6) : 1);
     parallel_for(std::ssize(pieces_), threads, [&](Index task, int) {
-      const auto [p, part] = pieces_[task];
+      const Index p = pieces_[task].parameter;
+      const Range part = pieces_[task].values;
       const Gradient<T>& gradient = gradients[p];
-      if (!parameters_[p]->sparse) {
-        update_run(c, p, part.begin, gradient.values.data() + part.begin, part.size());
-        return;
-      }
-      const Index width = parameters_[p]->row_size();
-      for (Index i = part.begin / width; i < part.end / width; ++i) {
-        update_run(c, p, gradient.rows[i] * width, gradient.values.data() + i * width, width);
-      }
+      const Index width = parameters_[p]->sparse ? parameters_[p]->row_size() : part.size();
+      parameters_[p]->edit([&](std::span<T> weights) {
+        for (Index at = part.begin; at < part.end; at += width) {
+          const Index offset = parameters_[p]->sparse ? gradient.rows[at / width] * width : at;
+          update_run(c, weights.data() + offset, moments_[p], offset, gradient.values.data() + at,
+                     width);
+        }
+      });
     });
   }
 
@@ -190,13 +191,12 @@ class OptimiserState {
     return if_less(abs(value), V::all(sizeof(T) == 4 ? T(1e-30) : T(1e-300)), V::zero(), value);
   }
 
-  void update_run(const Coefficients& coefficients, Index p, Index offset, const T* gradient,
-                  Index count) {
+  void update_run(const Coefficients& coefficients, T* weights, std::array<Buffer<T>, 2>& state,
+                  Index offset, const T* gradient, Index count) {
     const Coefficients c = coefficients;  // A local copy can stay in registers.
     const int moments = rule_.moments();
-    T* const weights = parameters_[p]->storage().data() + offset;
-    T* const first = moments > 0 ? moments_[p][0].data() + offset : nullptr;
-    T* const second = moments > 1 ? moments_[p][1].data() + offset : nullptr;
+    T* const first = moments > 0 ? state[0].data() + offset : nullptr;
+    T* const second = moments > 1 ? state[1].data() + offset : nullptr;
     kernels::for_each_vector<T>(count, [&](auto lanes) {
       const V w = lanes.load(weights);
       const V g = multiply_add(c.decay, w, c.clip * lanes.load(gradient));

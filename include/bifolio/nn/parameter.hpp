@@ -14,6 +14,7 @@
 #include "bifolio/core/checks.hpp"
 #include "bifolio/core/random.hpp"
 #include "bifolio/kernels/panels.hpp"
+#include "bifolio/nn/derived_values.hpp"
 
 namespace bifolio::nn {
 
@@ -58,13 +59,22 @@ class Parameter {
   [[nodiscard]] Index row_size() const { return size_ / shape_.front(); }
 
   /// The stored values, padded with zeros to whole vectors. Empty until they are first set.
-  [[nodiscard]] std::span<T> storage() { return values_; }
   [[nodiscard]] std::span<const T> storage() const { return values_; }
   [[nodiscard]] const T* data() const { return values_.data(); }
+
+  [[nodiscard]] const DerivedValues<T>& derived() const { return derived_; }
+
+  /// Calls change(the stored values). The span must not be kept.
+  template <class Change>
+  void edit(const Change& change) {
+    derived_.expire();
+    change(std::span<T>(values_));
+  }
 
   /// Sets each value, in PyTorch's order, to next().
   template <class Next>
   [[gnu::cold]] void generate(Next&& next) {
+    derived_.expire();
     grow(values_, stored_size());
     for_each_offset([&](Index offset) { values_[offset] = static_cast<T>(next()); });
   }
@@ -76,6 +86,7 @@ class Parameter {
   /// Sets the values from PyTorch's layout.
   void assign(std::span<const T> values) {
     require_at_least("the number of values", std::ssize(values), 1);
+    derived_.expire();
     values_ = pack(values);
   }
 
@@ -113,7 +124,7 @@ class Parameter {
 
   /// Calls visit(offset in storage) for each value, in PyTorch's order.
   template <class Visit>
-  void for_each_offset(const Visit& visit) const {
+  [[gnu::cold]] void for_each_offset(const Visit& visit) const {
     if (!panels_) {
       for (Index i = 0; i < size_; ++i) visit(i);
       return;
@@ -140,6 +151,7 @@ class Parameter {
   std::optional<kernels::Panels> panels_;
   Index size_ = 1;
   Buffer<T> values_;
+  DerivedValues<T> derived_;
 };
 
 }  // namespace bifolio::nn

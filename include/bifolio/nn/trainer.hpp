@@ -35,7 +35,8 @@ class Trainer {
 
   /// Trains on one batch of any size, and returns its score from before the update.
   /// If the loss is not finite, this throws and changes no weight.
-  [[gnu::noinline]] Score step(const DataView& inputs, const DataView& targets, double rate_factor = 1) {
+  [[gnu::noinline]] Score step(const DataView& inputs, const DataView& targets,
+                               double rate_factor = 1) {
     const Score score = compute_gradients(inputs, targets);
     update(rate_factor);
     return score;

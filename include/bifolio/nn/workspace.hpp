@@ -46,7 +46,7 @@ class Workspace {
   void run(const DataView& inputs, const Take& take) {
     const Index samples = inputs.rows();
     const int threads = threads_for(samples * cycles_per_sample_, threads_);
-    const Index tiles = std::min(samples, round_up(ceil_div(samples, tile_), threads));
+    const Index tiles = count_groups(samples, tile_, threads);
     parallel_for(tiles, threads, [&](Index tile, int thread) {
       const Range part = split(samples, tiles, tile);
       take(part, lanes_[thread].run(plan_, inputs.slice(part), part.begin, {}));

@@ -61,7 +61,9 @@ class Embedding : public Layer<T> {
       start_ = {};
     }
     if (options_.padding_id) {
-      std::fill_n(&table.storage()[padding_id() * options_.dimensions], options_.dimensions, T{0});
+      table.edit([&](std::span<T> values) {
+        std::fill_n(&values[padding_id() * options_.dimensions], options_.dimensions, T{0});
+      });
     }
   }
 
@@ -104,7 +106,8 @@ class Embedding : public Layer<T> {
                   T{0});
       for (Index t = 0; t < pass.input.size(); ++t) {
         if (slots[t] < owned.begin || slots[t] >= owned.end) continue;
-        kernels::add_to(gradient.values.data() + slots[t] * dimensions, pass.output_gradient.data() + t * dimensions, dimensions);
+        kernels::add_to(gradient.values.data() + slots[t] * dimensions,
+                        pass.output_gradient.data() + t * dimensions, dimensions);
       }
     });
   }

@@ -26,9 +26,11 @@ class Softmax : public Layer<T> {
       T* const dx = pass.input_gradient.data() + at;
       // dx = y · (dy − Σ y · dy)
       V sum = V::zero();
-      kernels::for_each_vector<T>(channels, [&](auto lanes) { sum = multiply_add(lanes.load(y), lanes.load(dy), sum); });
+      kernels::for_each_vector<T>(
+          channels, [&](auto lanes) { sum = multiply_add(lanes.load(y), lanes.load(dy), sum); });
       sum = V::all(sum.sum());
-      kernels::for_each_vector<T>(channels, [&](auto lanes) { lanes.store(dx, lanes.load(y) * (lanes.load(dy) - sum)); });
+      kernels::for_each_vector<T>(
+          channels, [&](auto lanes) { lanes.store(dx, lanes.load(y) * (lanes.load(dy) - sum)); });
     });
   }
 
