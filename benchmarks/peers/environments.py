@@ -32,9 +32,15 @@ def python_of(name: str) -> str:
     return str(prefix / "bin" / "python")
 
 
-def variables() -> dict[str, str]:
+def variables(avx2: bool) -> dict[str, str]:
     """Lets OpenBLAS choose its own kernels, and stops malloc returning memory between steps."""
     kept = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+    if avx2:
+        kept |= {
+            "ATEN_CPU_CAPABILITY": "avx2",
+            "ONEDNN_MAX_CPU_ISA": "AVX2",
+            "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+        }
     return kept | {
         "OMP_NUM_THREADS": str(THREADS),
         "OPENBLAS_NUM_THREADS": str(THREADS),

@@ -8,8 +8,8 @@ from pathlib import Path
 
 DATA = Path(os.environ.get("BIFOLIO_DATA", "../shared/data"))
 THREADS = int(os.environ.get("OMP_NUM_THREADS", "2"))
-SECONDS = 0.7  # The least that one measurement takes.
-SETTLE = 0.3  # Idle worker threads spin for a while before they sleep.
+SECONDS = 0.5  # The least that one measurement takes.
+SETTLE = 0.25  # Idle worker threads spin for a while before they sleep.
 
 
 @dataclass

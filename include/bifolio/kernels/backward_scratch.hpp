@@ -19,6 +19,8 @@ struct BackwardScratch {
   Buffer<T> partial_sums;
   Buffer<T> transposed_weights;
   Buffer<T> transposed_gradient;
+  Buffer<T> transformed_weights;
+  Buffer<T> tiles;
   Buffer<T> maps;
   std::vector<NonZero<T>> non_zeros;
   std::vector<std::int32_t> indices;

@@ -37,14 +37,21 @@ void max_pool(const Window& window, const T* in, Index height, bool rectify, T* 
       const Index first = rows.begin * width + columns.begin;
       V best = lanes.load(in + first * channels);
       V winner = V::all(static_cast<T>(first));
-      for (Index y = rows.begin; y < rows.end; ++y) {
-        const Index end = y * width + columns.end;
-        for (Index pixel = std::max(y * width + columns.begin, first + 1); pixel < end; ++pixel) {
-          const V value = lanes.load(in + pixel * channels);
-          if constexpr (KeepWinners) {
-            winner = if_less(best, value, V::all(static_cast<T>(pixel)), winner);
-          }
-          best = if_less(best, value, value, nan_or(value, best));
+      const auto compare = [&](Index pixel) {
+        const V value = lanes.load(in + pixel * channels);
+        if constexpr (KeepWinners)
+          winner = if_less(best, value, V::all(static_cast<T>(pixel)), winner);
+        best = if_less(best, value, value, nan_or(value, best));
+      };
+      if (rows.size() == 2 && columns.size() == 2) {  // Too short to be worth a loop.
+        compare(first + 1);
+        compare(first + width);
+        compare(first + width + 1);
+      } else {
+        for (Index y = rows.begin; y < rows.end; ++y) {
+          const Index end = y * width + columns.end;
+          for (Index pixel = std::max(y * width + columns.begin, first + 1); pixel < end; ++pixel)
+            compare(pixel);
         }
       }
       lanes.store(out + offset, rectify ? relu(best) : best);

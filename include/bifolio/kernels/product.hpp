@@ -57,7 +57,9 @@ template <class T, int Rows, int Vectors>
   static constexpr std::array<T, max_tile_columns<T>> zeros{};
   const T* const bias = product.bias != nullptr ? product.bias : zeros.data();
   const Index last_lanes = product.columns - (Vectors - 1) * V::size;
-  const auto is_partial = [&](int v) { return v == Vectors - 1 && last_lanes < V::size; };
+  const auto is_partial = [&](int v) {
+    return v == Vectors - 1 && (has_masks || last_lanes < V::size);
+  };
 
   for (; tiles > 0; --tiles, rows += Rows) {
     std::array<std::array<V, Vectors>, Rows> sum;
@@ -85,14 +87,20 @@ template <class T, int Rows, int Vectors>
       }
     }
 
-    const bool rectify = product.relu;
+    if (product.relu) {
+      BIFOLIO_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        BIFOLIO_UNROLL
+        for (int v = 0; v < Vectors; ++v) sum[r][v] = relu(sum[r][v]);
+      }
+    }
     T* const out = product.out;
     BIFOLIO_UNROLL
     for (int r = 0; r < Rows; ++r) {
       T* const row = out + rows[r].target;
       BIFOLIO_UNROLL
       for (int v = 0; v < Vectors; ++v) {
-        const V value = rectify ? relu(sum[r][v]) : sum[r][v];
+        const V value = sum[r][v];
         is_partial(v) ? value.store(row + v * V::size, last_lanes) : value.store(row + v * V::size);
       }
     }

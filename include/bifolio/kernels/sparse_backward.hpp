@@ -85,14 +85,23 @@ class SparseBackward {
                 grow(scratch.transposed_weights, transposed_.size()), threads);
     }
 
+    // Slices fix the order of dw's sums. Cutting them further, by filters, leaves the bits alone.
     const Index slices = std::min(groups, ceil_div(min_tasks, planes));
+    const Index parts = std::min(window_.filters, ceil_div(threads, slices * planes));
     T* const dw = grow(scratch.transposed_gradient, transposed_.size());
     const PartialSums<T> sums(dw, transposed_.size(), slices, scratch.partial_sums);
     T* const maps = grow(scratch.maps, threads * group_ * plane_size_);
-    parallel_for(slices * planes, threads, [&](Index task, int thread) {
-      const Index slice = task / planes;
-      run_plane(in, scratch, task % planes, split(groups, slices, slice), sums[slice],
-                maps + thread * group_ * plane_size_);
+    parallel_for(slices * planes * parts, threads, [&](Index task, int thread) {
+      const Index slice = task / (planes * parts);
+      gather(in, scratch, task / parts % planes, split(window_.filters, parts, task % parts),
+             split(groups, slices, slice), sums[slice], maps + thread * group_ * plane_size_);
+    });
+    // A thread keeps to one plane's weights for a few groups.
+    const Index runs =
+        in.dx != nullptr ? std::min(groups, ceil_div(Index{8} * threads, planes)) : 0;
+    parallel_for(runs * planes, threads, [&](Index task, int thread) {
+      scatter(in, scratch, task % planes, split(groups, runs, task / planes),
+              maps + thread * group_ * plane_size_);
     });
     sums.add_up(threads);
     transpose(transposed_, dw, weights_, in.dw, threads);
@@ -113,46 +122,57 @@ class SparseBackward {
   // A chunk is a group of samples, or part of one sample if its plane is too large for L1.
   void list_non_zeros(const Arguments& in, Index chunk, BackwardScratch<T>& scratch) const {
     const Index filters = window_.filters;
-    const Index capacity = capacity_;
     const Range samples = samples_of(chunk / chunks_, in.samples);
     const Range cells = split(samples.size() * cells_, chunks_, chunk % chunks_);
-    NonZero<T>* const lists = scratch.non_zeros.data() + chunk * filters * capacity;
-    std::int32_t* const sizes = scratch.indices.data() + chunk * filters;
     const std::int32_t* const pixel_offsets = pixel_offsets_.data();
-    std::fill_n(sizes, filters, 0);
-    for (Index cell = cells.begin; cell < cells.end; ++cell) {
-      const auto plane = static_cast<std::int32_t>(cell / cells_ * plane_size_);
-      const T* const dy = in.dy + (samples.begin * cells_ + cell) * filters;
-      const T* const winners = in.winners + (samples.begin * cells_ + cell) * filters;
-      for (Index f = 0; f < filters; ++f) {
-        // Always write, and keep the entry only if it counts: a branch here would be unpredictable.
-        const std::int32_t size = sizes[f];
-        const T gradient = dy[f];
-        lists[f * capacity + size] = {plane + pixel_offsets[static_cast<Index>(winners[f])],
-                                      gradient};
-        sizes[f] = size + (gradient != 0 ? 1 : 0);
+    const Index per_sample = cells_;
+    for (Index f = 0; f < filters; ++f) {
+      NonZero<T>* const list = scratch.non_zeros.data() + (chunk * filters + f) * capacity_;
+      NonZero<T>* next = list;
+      const T* const dy = in.dy + samples.begin * per_sample * filters + f;
+      const T* const winners = in.winners + samples.begin * per_sample * filters + f;
+      for (Index n = 0, cell = cells.begin; cell < cells.end; ++n) {
+        const auto plane = static_cast<std::int32_t>(n * plane_size_);
+        for (const Index end = std::min(cells.end, (n + 1) * per_sample); cell < end; ++cell) {
+          // Always write, and keep the entry only if it counts: a branch would be unpredictable.
+          const T gradient = dy[cell * filters];
+          *next = {plane + pixel_offsets[static_cast<Index>(winners[cell * filters])], gradient};
+          next += gradient != 0 ? 1 : 0;
+        }
       }
+      scratch.indices[chunk * filters + f] = static_cast<std::int32_t>(next - list);
     }
   }
 
-  void run_plane(const Arguments& in, BackwardScratch<T>& scratch, Index plane, Range groups, T* dw,
-                 T* map) const {
-    const Index first_channel = plane * V::size;
-    const Index lanes = std::min(V::size, window_.channels - first_channel);
-    const Index panel = plane * transposed_.panel_size();
-    std::fill_n(dw + panel, transposed_.panel_size(), T{0});
+  // One plane of dw, for some filters, summed over some groups.
+  void gather(const Arguments& in, const BackwardScratch<T>& scratch, Index plane, Range filters,
+              Range groups, T* dw, T* map) const {
+    const Index lanes = std::min(V::size, window_.channels - plane * V::size);
+    T* const panel = dw + plane * transposed_.panel_size();
+    for (Index tap = 0; tap < window_.taps(); ++tap) {
+      std::fill_n(panel + (tap * window_.filters + filters.begin) * V::size,
+                  filters.size() * V::size, T{0});
+    }
+    std::fill_n(map, group_ * plane_size_, T{0});  // The padding stays zero.
+    for (Index group = groups.begin; group < groups.end; ++group) {
+      for_each_pixel(samples_of(group, in.samples),
+                     [=, x = in.x + plane * V::size](Index input, Index padded) {
+                       V::load(x + input, lanes).store(map + padded);
+                     });
+      visit_lists<Job::gather>(scratch, group, filters, panel, map);
+    }
+  }
+
+  // One plane of dx, for some groups.
+  void scatter(const Arguments& in, BackwardScratch<T>& scratch, Index plane, Range groups,
+               T* map) const {
+    const Index lanes = std::min(V::size, window_.channels - plane * V::size);
+    T* const panel = scratch.transposed_weights.data() + plane * transposed_.panel_size();
     for (Index group = groups.begin; group < groups.end; ++group) {
       const Range samples = samples_of(group, in.samples);
       std::fill_n(map, samples.size() * plane_size_, T{0});
-      for_each_pixel(samples, [=, x = in.x + first_channel](Index input, Index padded) {
-        (lanes == V::size ? V::load(x + input) : V::load(x + input, lanes)).store(map + padded);
-      });
-      visit_lists<Job::gather>(scratch, group, dw + panel, map);
-      if (in.dx == nullptr) continue;
-
-      std::fill_n(map, samples.size() * plane_size_, T{0});
-      visit_lists<Job::scatter>(scratch, group, scratch.transposed_weights.data() + panel, map);
-      for_each_pixel(samples, [=, dx = in.dx + first_channel](Index input, Index padded) {
+      visit_lists<Job::scatter>(scratch, group, {0, window_.filters}, panel, map);
+      for_each_pixel(samples, [=, dx = in.dx + plane * V::size](Index input, Index padded) {
         const V value = V::load(map + padded);
         lanes == V::size ? value.store(dx + input) : value.store(dx + input, lanes);
       });
@@ -176,19 +196,20 @@ class SparseBackward {
   }
 
   template <Job job>
-  void visit_lists(const BackwardScratch<T>& scratch, Index group, T* panel, T* map) const {
+  void visit_lists(const BackwardScratch<T>& scratch, Index group, Range filters, T* panel,
+                   T* map) const {
     for (Index chunk = group * chunks_; chunk < (group + 1) * chunks_; ++chunk) {
       for (Index tap = 0; tap < window_.taps();) {
         // Blocks of 9, 4, 2 and 1 taps cover any kernel with little code.
         const Index left = window_.taps() - tap;
         if (left >= max_taps) {
-          tap += visit_taps<job, max_taps>(scratch, chunk, tap, panel, map);
+          tap += visit_taps<job, max_taps>(scratch, chunk, tap, filters, panel, map);
         } else if (left >= 4) {
-          tap += visit_taps<job, 4>(scratch, chunk, tap, panel, map);
+          tap += visit_taps<job, 4>(scratch, chunk, tap, filters, panel, map);
         } else if (left >= 2) {
-          tap += visit_taps<job, 2>(scratch, chunk, tap, panel, map);
+          tap += visit_taps<job, 2>(scratch, chunk, tap, filters, panel, map);
         } else {
-          tap += visit_taps<job, 1>(scratch, chunk, tap, panel, map);
+          tap += visit_taps<job, 1>(scratch, chunk, tap, filters, panel, map);
         }
       }
     }
@@ -197,11 +218,11 @@ class SparseBackward {
   // Gather: panel[t, f] += g · map[p + t]. Scatter: map[p + t] += g · panel[t, f].
   template <Job job, int Taps>
   [[gnu::noinline]] int visit_taps(const BackwardScratch<T>& scratch, Index chunk, Index first_tap,
-                                   T* panel, T* map) const {
+                                   Range some, T* panel, T* map) const {
     const Index filters = window_.filters;
     std::array<T*, Taps> shifted;
     for (int t = 0; t < Taps; ++t) shifted[t] = map + tap_offsets_[first_tap + t];
-    for (Index f = 0; f < filters; ++f) {
+    for (Index f = some.begin; f < some.end; ++f) {
       const Index list = chunk * filters + f;
       T* const row = panel + (first_tap * filters + f) * V::size;
       std::array<V, Taps> held;

@@ -12,6 +12,13 @@
 
 namespace bifolio::kernels {
 
+/// Whether loading or storing part of a vector costs no more than the whole.
+#if defined(EIGEN_VECTORIZE_AVX512)
+inline constexpr bool has_masks = true;
+#else
+inline constexpr bool has_masks = false;
+#endif
+
 #if defined(EIGEN_VECTORIZE_AVX512) || defined(__aarch64__)
 inline constexpr int vector_registers = 32;
 #else
@@ -97,8 +104,8 @@ struct Vector {
 
   /// a < b ? yes : no, lane by lane. A NaN compares false.
   friend Vector if_less(Vector a, Vector b, Vector yes, Vector no) {
-    using namespace Eigen::internal;
-    return {pselect(pcmp_lt(a.packet, b.packet), yes.packet, no.packet)};
+    // Eigen's pselect takes twice as many AVX-512 instructions.
+    return {a.packet < b.packet ? yes.packet : no.packet};
   }
 
   /// Bit i is set if a < b in lane i.
@@ -117,8 +124,7 @@ struct Vector {
 
   /// a is NaN ? a : other.
   friend Vector nan_or(Vector a, Vector other) {
-    using namespace Eigen::internal;
-    return {pselect(pcmp_eq(a.packet, a.packet), other.packet, a.packet)};
+    return {a.packet == a.packet ? other.packet : a.packet};  // NOLINT(misc-redundant-expression)
   }
 
   /// max(a, 0), keeping NaN.

@@ -56,6 +56,16 @@ struct Window {
             .filters = filters};
   }
 
+  /// With stride 1, the input gradient is this convolution of the output's, with reversed taps.
+  [[nodiscard]] Window reversed() const {
+    Window window{y, x, filters, channels};
+    for (Axis* axis : {&window.y, &window.x}) {
+      std::swap(axis->input, axis->output);
+      axis->before = axis->span() - 1 - axis->before;
+    }
+    return window;
+  }
+
   /// The same convolution, with axes that the kernel spans whole counted as channels. Memory order
   /// is unchanged, and the backward kernels, which vectorise over channels, get long vectors.
   [[nodiscard]] Window folded() const {

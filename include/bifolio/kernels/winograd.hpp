@@ -60,21 +60,20 @@ class Winograd {
         // The spare line spreads the tiles over the cache's sets.
         input_size_(points.area() * depth_ + 64 / sizeof(T)),
         sum_size_(points.area() * panels_.width + 64 / sizeof(T)),
-        block_(std::clamp<Index>(cached_values / (input_size_ + sum_size_) / 6 * 6, 24, max_block)),
         zeros_(points.width * depth_) {
     for (Index c = 0; c < window.channels; ++c) terms_.push_back(make_link(c, c * panels_.width));
-    for (Index t = 0; t < block_; ++t) rows_[t] = make_link(t * input_size_, t * sum_size_);
+    for (Index t = 0; t < block; ++t) rows_[t] = make_link(t * input_size_, t * sum_size_);
   }
 
   [[nodiscard]] Index weights_size() const { return panels_.size(); }
-  [[nodiscard]] Index scratch_size() const { return (block_ + 1) * (input_size_ + sum_size_); }
+  [[nodiscard]] Index scratch_size() const { return (block + 1) * (input_size_ + sum_size_); }
   /// The samples that make a whole block of tiles.
   [[nodiscard]] Index group() const {
-    return std::max<Index>(1, block_ / tiles_in(window_.y.output));
+    return std::max<Index>(1, block / tiles_in(window_.y.output));
   }
 
-  /// u = G g Gᵀ, for every channel and filter.
-  void transform_weights(const T* g, T* u, int threads) const {
+  /// u = G g Gᵀ, for every channel and filter. Backward, the taps are taken in reverse.
+  void transform_weights(const T* g, Direction direction, T* u, int threads) const {
     constexpr Index most = Index{toom_cook::max_points} * toom_cook::max_points;
     const Index taps = window_.taps();
     const Index matrix = window_.channels * panels_.width;
@@ -85,7 +84,7 @@ class Winograd {
       const Index p = i / taps;
       const Index t = i % taps;
       rows[p] = make_link(p * taps, p * matrix);
-      terms[t] = make_link(t, t * matrix);
+      terms[t] = make_link(t, (direction == Direction::forward ? t : taps - 1 - t) * matrix);
       factors[i] = static_cast<T>(toom_cook::weight_factor(points_.height, p / points_.width,
                                                            t / window_.x.taps, window_.y.taps) *
                                   toom_cook::weight_factor(points_.width, p % points_.width,
@@ -115,9 +114,9 @@ class Winograd {
     Index left = 0;
     BIFOLIO_PLAIN_LOOP
     for (Index n = 0; n < samples; ++n) left += tiles_in(height(n));
-    const Index block = round_up(ceil_div(left, ceil_div(left, block_)), 6);
+    const Index even_block = round_up(ceil_div(left, ceil_div(left, block)), 6);
 
-    std::array<Tile, max_block> tiles;
+    std::array<Tile, block> tiles;
     Index count = 0;
     for (Index n = 0; n < samples; ++n) {
       for (Index y = 0; y < height(n); y += tile_.height) {
@@ -125,7 +124,7 @@ class Winograd {
           tiles[count] = {n, y, x};
           transform_input(tiles[count], in, scratch + count * input_size_, spare_of(scratch));
           ++count;
-          if (--left > 0 && count < block) continue;
+          if (--left > 0 && count < even_block) continue;
           finish_block(std::span(tiles).first(count), u, epilogue, out, scratch);
           count = 0;
         }
@@ -134,8 +133,7 @@ class Winograd {
   }
 
  private:
-  static constexpr Index cached_values = Index{512} * 1024 / sizeof(T);  // A block's tiles, in L2.
-  static constexpr Index max_block = 96;
+  static constexpr Index block = 36;  // Tiles that share each read of the weights.
 
   // A sample, and the first output pixel.
   struct Tile {
@@ -146,8 +144,8 @@ class Winograd {
     return ceil_div(rows, tile_.height) * ceil_div(window_.x.output, tile_.width);
   }
   // Scratch holds a block's inputs, its sums, and one tile that is transformed along y alone.
-  T* sums_of(T* scratch) const { return scratch + block_ * input_size_; }
-  T* spare_of(T* scratch) const { return sums_of(scratch) + block_ * sum_size_; }
+  T* sums_of(T* scratch) const { return scratch + block * input_size_; }
+  T* spare_of(T* scratch) const { return sums_of(scratch) + block * sum_size_; }
 
   // Runs `present` of a line, the first of them at `in`. The others are padding.
   toom_cook::Runs<T> line(const T* in, Index step, Range present, T* out, Index out_step,
@@ -240,10 +238,9 @@ class Winograd {
   Index depth_;    // Channels, rounded up to whole vectors.
   Index input_size_;
   Index sum_size_;
-  Index block_;  // Tiles that share each read of the weights.
   Buffer<T> zeros_;
   std::vector<Link> terms_;
-  std::array<Link, max_block> rows_{};
+  std::array<Link, block> rows_{};
 };
 
 }  // namespace bifolio::kernels

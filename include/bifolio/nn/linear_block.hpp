@@ -107,7 +107,8 @@ class LinearBlock : public Operation<T> {
     const Parameter<T>& weight = layers_.linear->parameters()[0];
     if (!winograd_) return weight.data();
     return weight.derived().get(winograd_->weights_size(), [&](T* transformed) {
-      winograd_->transform_weights(weight.data(), transformed, threads);
+      winograd_->transform_weights(weight.data(), kernels::Direction::forward, transformed,
+                                   threads);
     });
   }
 

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <variant>
 #include <vector>
@@ -109,63 +110,69 @@ class OptimiserState {
   /// greater length is scaled down to it.
   void update(std::span<const Gradient<T>> gradients, double rate_factor, double clip_norm,
               int threads) {
-    const Index values = cut_into_pieces(gradients);
+    const Index values = prepare(gradients);
     threads = threads_for(values / 2, threads);
-    const double norm = clip_norm > 0 ? gradient_norm(gradients, threads) : 0;
+    const Index shares = std::clamp<Index>(values / 16384, 1, 1024);
+    const double norm = clip_norm > 0 ? gradient_norm(gradients, shares, threads) : 0;
     const Coefficients c =
         coefficients(rate_factor, norm > clip_norm ? clip_norm / (norm + 1e-6) : 1);
-    parallel_for(std::ssize(pieces_), threads, [&](Index task, int) {
-      const Index p = pieces_[task].parameter;
-      const Range part = pieces_[task].values;
-      const Gradient<T>& gradient = gradients[p];
-      const Index width = parameters_[p]->sparse ? parameters_[p]->row_size() : part.size();
-      parameters_[p]->edit([&](std::span<T> weights) {
-        for (Index at = part.begin; at < part.end; at += width) {
-          const Index offset = parameters_[p]->sparse ? gradient.rows[at / width] * width : at;
-          update_run(c, weights.data() + offset, moments_[p], offset, gradient.values.data() + at,
-                     width);
-        }
-      });
+    parallel_for(shares, threads, [&](Index share, int) {
+      for (std::size_t p = 0; p < parameters_.size(); ++p) {
+        const Gradient<T>& gradient = gradients[p];
+        const Range part = share_of(p, gradient, shares, share);
+        if (part.size() == 0) continue;
+        const bool sparse = parameters_[p]->sparse;
+        const Index width = sparse ? parameters_[p]->row_size() : part.size();
+        parameters_[p]->edit([&](std::span<T> weights) {
+          for (Index at = part.begin; at < part.end; at += width) {
+            const Index offset = sparse ? gradient.rows[at / width] * width : at;
+            update_run(c, weights.data() + offset, moments_[p], offset, gradient.values.data() + at,
+                       width);
+          }
+        });
+      }
     });
   }
 
  private:
-  struct Piece {
-    Index parameter;
-    Range values;  // Of its gradient.
-  };
-
   struct Coefficients {
     V clip, decay, shrink, rate, beta1, beta2, rest1, rest2, correction2, epsilon;
   };
 
-  Index cut_into_pieces(std::span<const Gradient<T>> gradients) {
-    constexpr Index piece_size = 8192;
-    pieces_.clear();
+  // Makes room for the moments, and returns the number of values to update.
+  Index prepare(std::span<const Gradient<T>> gradients) {
     Index total = 0;
-    for (Index p = 0; p < std::ssize(parameters_); ++p) {
-      const Parameter<T>& parameter = *parameters_[p];
-      if (!parameter.trainable) continue;
+    for (std::size_t p = 0; p < parameters_.size(); ++p) {
+      if (!parameters_[p]->trainable) continue;
       for (int m = 0; m < rule_.moments(); ++m)
-        grow(moments_[p][m], std::ssize(parameter.storage()));
-      const Index size = std::ssize(gradients[p].values);
-      const Index step = parameter.sparse ? round_up(piece_size, parameter.row_size()) : piece_size;
-      for (Index at = 0; at < size; at += step)
-        pieces_.push_back({p, {at, std::min(at + step, size)}});
-      total += size;
+        grow(moments_[p][m], std::ssize(parameters_[p]->storage()));
+      total += std::ssize(gradients[p].values);
     }
     return total;
   }
 
-  [[nodiscard]] double gradient_norm(std::span<const Gradient<T>> gradients, int threads) const {
-    std::vector<double> sums(pieces_.size());
-    parallel_for(std::ssize(pieces_), threads, [&](Index task, int) {
-      const Range part = pieces_[task].values;
-      const T* const g = gradients[pieces_[task].parameter].values.data();
+  // A task takes the same share of every parameter, so that a thread updates the weights whose
+  // gradients it has just written.
+  [[nodiscard]] Range share_of(std::size_t p, const Gradient<T>& gradient, Index shares,
+                               Index share) const {
+    const Index size = parameters_[p]->trainable ? std::ssize(gradient.values) : 0;
+    const Index step = parameters_[p]->sparse ? parameters_[p]->row_size() : 256;
+    const Range steps = split(ceil_div(size, step), shares, share);
+    return {std::min(steps.begin * step, size), std::min(steps.end * step, size)};
+  }
+
+  [[nodiscard]] double gradient_norm(std::span<const Gradient<T>> gradients, Index shares,
+                                     int threads) const {
+    Buffer<double> sums(shares);
+    parallel_for(shares, threads, [&](Index share, int) {
       double sum = 0;  // In double: an exploding gradient's squares overflow a float.
-      BIFOLIO_SIMD_LOOP(reduction(+ : sum))
-      for (Index i = part.begin; i < part.end; ++i) sum += static_cast<double>(g[i]) * g[i];
-      sums[task] = sum;
+      for (std::size_t p = 0; p < parameters_.size(); ++p) {
+        const Range part = share_of(p, gradients[p], shares, share);
+        const T* const g = gradients[p].values.data();
+        BIFOLIO_SIMD_LOOP(reduction(+ : sum))
+        for (Index i = part.begin; i < part.end; ++i) sum += static_cast<double>(g[i]) * g[i];
+      }
+      sums[share] = sum;
     });
     return std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0));
   }
@@ -218,7 +225,6 @@ class OptimiserState {
   UpdateRule rule_;
   std::vector<Parameter<T>*> parameters_;
   std::vector<std::array<Buffer<T>, 2>> moments_;
-  std::vector<Piece> pieces_;
   Index steps_ = 0;
 };
 

@@ -28,15 +28,14 @@ class TrainableBlock : public LinearBlock<T> {
       sparse_.emplace(window_, cells);
     } else {
       reversed_.emplace(window_, kernels::Direction::backward, max_batch);
+      const Extent points = kernels::winograd_points<T>(window_.reversed());
+      if (points.area() > 1) reversed_winograd_.emplace(window_.reversed(), points);
     }
   }
 
   void backward(Backward<T>& pass) const override {
     kernels::BackwardScratch<T>& scratch = pass.scratch;
     T* const dy = pass.output_gradient.data();
-    T* const dw = pass.gradients[0].values.data();
-    T* const dx = pass.input_gradient.data();
-    const T* const weights = layers_.linear->weights();
 
     // dy ← dy · scale where y > 0, else 0;  dbias = Σ dy
     const T scale =
@@ -49,38 +48,77 @@ class TrainableBlock : public LinearBlock<T> {
                           scratch.partial_sums, pass.threads);
 
     if (sparse_) {
-      sparse_->run({pass.input.data(), weights, dy, pass.memo, pass.samples(), dw, dx}, scratch,
-                   pass.threads);
-    } else if (reversed_) {
-      const T* const dz = this->pooled() ? unpool(pass) : dy;
-      // dw = xᵀ · dz
-      kernels::weight_gradient(convolution_, pass.input.data(), dz, pass.samples(), dw,
-                               scratch.partial_sums, pass.threads);
-      if (!pass.needs_input_gradient()) return;
-      // dx = dz · wᵀ
-      T* const transposed = grow(scratch.transposed_weights, reversed_->panels().size());
-      kernels::transpose(convolution_.panels(), weights, reversed_->panels(), transposed,
-                         pass.threads);
-      reversed_->run(dz, transposed, {}, dx, pass.samples(), pass.threads);
+      sparse_->run({pass.input.data(), layers_.linear->weights(), dy, pass.memo, pass.samples(),
+                    pass.gradients[0].values.data(), pass.input_gradient.data()},
+                   scratch, pass.threads);
+    } else {
+      dense_backward(pass);
     }
   }
 
  private:
-  // The gradient of the convolution's own output, zeros and all.
-  const T* unpool(Backward<T>& pass) const {
+  // dz is the gradient of the convolution's own output, zeros and all. If only dw needs it, it is
+  // made a group at a time, and never leaves the cache.
+  void dense_backward(Backward<T>& pass) const {
     const Index size = window_.output().size();
-    T* const dz = grow(pass.scratch.maps, pass.samples() * size + kernels::Vector<T>::size);
-    parallel_ranges(pass.samples(), size, pass.threads, [&](Range samples) {
-      for (Index n = samples.begin; n < samples.end; ++n) {
-        kernels::max_pool_backward(pooling_, &pass.output_gradient(n, 0),
-                                   pass.memo + n * this->memo_size(), dz + n * size);
-      }
+    const bool by_group = this->pooled() && !pass.needs_input_gradient();
+    const Index group = std::min(convolution_.group(), pass.samples());
+    const Index stride = round_up(group * size + kernels::Vector<T>::size, 64);
+    T* dz = pass.output_gradient.data();
+    if (by_group) {
+      dz = grow(pass.scratch.maps, pass.threads * stride);
+    } else if (this->pooled()) {
+      dz = grow(pass.scratch.maps, pass.samples() * size + kernels::Vector<T>::size);
+      parallel_ranges(pass.samples(), size, pass.threads,
+                      [&](Range samples) { unpool(pass, samples, dz + samples.begin * size); });
+    }
+    const auto dz_of = [&](Range samples, int thread) {
+      return by_group ? unpool(pass, samples, dz + thread * stride) : dz + samples.begin * size;
+    };
+    // dw = xᵀ · dz
+    kernels::weight_gradient(convolution_, pass.input.data(), dz_of, pass.samples(),
+                             pass.gradients[0].values.data(), pass.scratch.partial_sums,
+                             pass.threads);
+    if (pass.needs_input_gradient()) input_gradient(pass, dz);
+  }
+
+  // dx = dz · wᵀ
+  void input_gradient(Backward<T>& pass, const T* dz) const {
+    kernels::BackwardScratch<T>& scratch = pass.scratch;
+    T* const dx = pass.input_gradient.data();
+    T* const transposed = grow(scratch.transposed_weights, reversed_->panels().size());
+    kernels::transpose(convolution_.panels(), layers_.linear->weights(), reversed_->panels(),
+                       transposed, pass.threads);
+    if (!reversed_winograd_) {
+      reversed_->run(dz, transposed, {}, dx, pass.samples(), pass.threads);
+      return;
+    }
+    const kernels::Winograd<T>& winograd = *reversed_winograd_;
+    T* const weights = grow(scratch.transformed_weights, winograd.weights_size());
+    winograd.transform_weights(transposed, kernels::Direction::backward, weights, pass.threads);
+    const int threads = threads_for(pass.samples() * reversed_->cycles_per_sample(), pass.threads);
+    T* const tiles = grow(scratch.tiles, threads * winograd.scratch_size());
+    const Index groups = count_groups(pass.samples(), winograd.group(), threads);
+    parallel_for(groups, threads, [&](Index group, int thread) {
+      const Range part = split(pass.samples(), groups, group);
+      winograd.run(dz + part.begin * reversed_->from().size(), weights, {},
+                   dx + part.begin * reversed_->to().size(), part.size(), nullptr,
+                   tiles + thread * winograd.scratch_size());
     });
+  }
+
+  [[gnu::noinline]] T* unpool(const Backward<T>& pass, Range samples, T* dz) const {
+    for (Index n = samples.begin; n < samples.end; ++n) {
+      const Index at = n * this->memo_size();
+      kernels::max_pool_backward(pooling_, pass.output_gradient.data() + at, pass.memo + at,
+                                 dz + (n - samples.begin) * window_.output().size());
+    }
     return dz;
   }
 
   std::optional<kernels::SparseBackward<T>> sparse_;
   std::optional<kernels::Convolution<T>> reversed_;
+  std::optional<kernels::Winograd<T>> reversed_winograd_;
 };
 
 }  // namespace bifolio::nn
