@@ -1,8 +1,9 @@
 // One step of logistic regression between some input rows x and six output rows o, all at once:
 //
-//   g[i][j] = rate · s[j] · σ(−s[j] · x[i]·o[j])       s = +1 for a true pair, −1 for noise, 0 for
-//   none x[i] += Σ_j g[i][j] · o[j]         o[j] += Σ_i g[i][j] · x[i]
+//   g[i][j] = rate · s[j] · σ(−s[j] · x[i]·o[j])
+//   x[i] += Σ_j g[i][j] · o[j]         o[j] += Σ_i g[i][j] · x[i]
 //
+// s is +1 for a true pair, −1 for noise, and 0 for an output that is not in use.
 // Sharing the outputs turns word2vec's dot products into small matrix products that stay in
 // registers (Ji, Satish, Li and Dubey, 2016). Rows are padded with zeros to whole vectors.
 #pragma once
@@ -68,15 +69,21 @@ class NegativeSampling {
 
   // Turns the logits in g_ into gradients.
   V gradients(Index count, const Signs& signs, T rate) {
-    const V limit = V::all(30);
+    // The loss is Σ log(1 + odds). One logarithm serves six terms, whose product this limit keeps
+    // within a float.
+    const V limit = V::all(14);
     const V one = V::all(1);
     V loss = V::zero();
-    for (Index k = 0; k < count; k += V::size) {
-      const V sign = V::load(&signs.values[k], std::min(V::size, count - k));
-      const V margin = clamp(sign * V::load(&g_[k]), V::zero() - limit, limit);
-      const V odds_against = exp(V::zero() - margin);
-      (V::all(rate) * sign * odds_against / (one + odds_against)).store(&g_[k]);
-      loss = multiply_add(abs(sign), log(one + odds_against), loss);
+    for (Index k = 0; k < count;) {
+      V product = one;
+      for (const Index end = std::min(k + 6 * V::size, count); k < end; k += V::size) {
+        const V sign = V::load(&signs.values[k], std::min(V::size, count - k));
+        const V margin = clamp(sign * V::load(&g_[k]), V::zero() - limit, limit);
+        const V odds_against = abs(sign) * exp(V::zero() - margin);
+        (V::all(rate) * sign * odds_against / (one + odds_against)).store(&g_[k]);
+        product = product * (one + odds_against);
+      }
+      loss = loss + log(product);
     }
     return loss;
   }

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <numbers>
 #include <utility>
 
 #include "bifolio/core/eigen.hpp"
@@ -138,12 +139,32 @@ struct Vector {
   friend Vector abs(Vector a) { return {Eigen::internal::pabs(a.packet)}; }
   friend Vector sqrt(Vector a) { return {Eigen::internal::psqrt(a.packet)}; }
 
+  /// For finite a.
   friend Vector exp(Vector a) {
+#if defined(EIGEN_VECTORIZE_AVX512)
+    // eᵃ = 2ⁿ · eʳ, with |r| ≤ ½ ln 2. One instruction scales by 2ⁿ, which Eigen does not use.
+    constexpr int degree = sizeof(T) == 4 ? 7 : 13;
+    const Vector n{Eigen::internal::print((a * all(std::numbers::log2e_v<T>)).packet)};
+    const Vector r = multiply_add(n, all(T(2.1219444005469058277e-4)), multiply_add(n, all(T(-0.693359375)), a));
+    Vector series = zero();
+    double factorial = degree == 7 ? 5040 : 6227020800;
+    BIFOLIO_UNROLL
+    for (int k = degree; k >= 0; factorial /= std::max(k--, 1)) {
+      const Vector term = all(static_cast<T>(1 / factorial));
+      series = k == degree ? term : multiply_add(series, r, term);
+    }
+    if constexpr (sizeof(T) == 4) {
+      return {_mm512_scalef_ps(series.packet, n.packet)};
+    } else {
+      return {_mm512_scalef_pd(series.packet, n.packet)};
+    }
+#else
     if constexpr (Traits::HasExp != 0) {
       return {Eigen::internal::pexp(a.packet)};
     } else {
       return a.each_lane([](T x) { return std::exp(x); });
     }
+#endif
   }
 
   friend Vector log(Vector a) {

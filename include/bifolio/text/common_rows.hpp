@@ -31,7 +31,8 @@ class CommonRows {
       const Index word = is_output ? row - words_ : row;
       const bool is_common = word < common_;
       if (common_ == 0) return row;
-      const Index copy = first + (is_output ? common_ : 0) + std::min(word, common_ - 1);
+      // A rare word adds 0, to a counter that varies so that these additions do not queue up.
+      const Index copy = first + (is_output ? common_ : 0) + (word & (max_words - 1));
       pairs_[copy] += static_cast<float>(pairs * Index{is_common});
       return static_cast<WordId>(row + (2 * words_ + copy - row) * Index{is_common});
     });

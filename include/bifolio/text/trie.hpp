@@ -1,5 +1,6 @@
 // A prefix dictionary. An edge (node, character) is one slot of a flat hash table, so a step costs
-// about one cache line, and that line can be fetched ahead of time.
+// about one cache line, and that line can be fetched ahead of time. A small Bloom filter answers for
+// most edges that do not exist.
 #pragma once
 
 #include <algorithm>
@@ -27,6 +28,11 @@ class Trie {
 
   static std::uint64_t key(std::uint32_t node, char32_t c) { return std::uint64_t{node} << 32 | c; }
 
+  /// False only if there is no such edge.
+  [[nodiscard]] bool may_hold(std::uint64_t key) const {
+    return (~filter_[home(key) / slots_per_word] & filter_bits(key)) == 0;
+  }
+
   [[gnu::always_inline]] void prefetch(std::uint64_t key) const {
     __builtin_prefetch(&slots_[home(key)]);
   }
@@ -46,8 +52,12 @@ class Trie {
   }
 
  private:
-  [[nodiscard]] std::size_t home(std::uint64_t key) const {
-    return key * 0x9e3779b97f4a7c15 >> shift_;
+  static constexpr std::size_t slots_per_word = 16;
+
+  static std::uint64_t hash(std::uint64_t key) { return key * 0x9e3779b97f4a7c15; }
+  [[nodiscard]] std::size_t home(std::uint64_t key) const { return hash(key) >> shift_; }
+  static std::uint64_t filter_bits(std::uint64_t key) {
+    return std::uint64_t{1} << (hash(key) >> 32 & 63) | std::uint64_t{1} << (hash(key) >> 38 & 63);
   }
 
   [[nodiscard]] std::size_t place_of(std::uint64_t key) const {
@@ -62,18 +72,22 @@ class Trie {
     Edge& edge = slots_[place_of(key)];
     edges_ += edge.key == 0 ? 1 : 0;
     edge.key = key;
+    filter_[home(key) / slots_per_word] |= filter_bits(key);
     return edge;
   }
 
   void resize(std::size_t slots) {
     const Buffer<Edge> old = std::exchange(slots_, Buffer<Edge>(slots));
     shift_ = 64 - std::countr_zero(slots);
+    filter_.assign(slots / slots_per_word, 0);
+    edges_ = 0;
     for (const Edge& edge : old) {
-      if (edge.key != 0) slots_[place_of(edge.key)] = edge;
+      if (edge.key != 0) insert(edge.key) = edge;
     }
   }
 
   Buffer<Edge> slots_;
+  Buffer<std::uint64_t> filter_;
   int shift_ = 0;
   std::size_t edges_ = 0;
   std::uint32_t nodes_ = root;

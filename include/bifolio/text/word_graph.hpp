@@ -122,6 +122,13 @@ class WordGraph {
       const auto key = [&](Walk walk) {
         return Trie::key(walk.node, characters_[walk.start + length - 1]);
       };
+      Index likely = 0;
+      for (Index w = 0; w < walks; ++w) {
+        const Walk walk = walks_[w];
+        walks_[likely] = walk;
+        likely += trie.may_hold(key(walk)) ? 1 : 0;
+      }
+      walks = likely;
       for (Index w = 0; w < walks; ++w) trie.prefetch(key(walks_[w]));
       LongWord* const long_words = grow(long_words_, words + walks);
       Index going_on = 0;

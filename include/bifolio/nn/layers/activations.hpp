@@ -69,8 +69,8 @@ struct Sigmoid : Activation<T, Sigmoid<T>> {
   static constexpr const char* kind = "sigmoid";
 
   static V value(V x) {
-    const V floor = V::all(sizeof(T) == 4 ? -60 : -500);  // Keeps e⁻ˣ finite and y normal.
-    return nan_or(x, V::all(1) / (V::all(1) + exp(V::zero() - if_less(x, floor, floor, x))));
+    const V limit = V::all(sizeof(T) == 4 ? 60 : 500);  // Keeps e⁻ˣ and y finite and normal.
+    return nan_or(x, V::all(1) / (V::all(1) + exp(clamp(V::zero() - x, V::zero() - limit, limit))));
   }
   // dx = dy · y · (1 − y)
   static V gradient(V y, V dy) { return dy * y * (V::all(1) - y); }
