@@ -4,7 +4,7 @@ add_executable(bifolio_benchmarks ${sources})
 target_include_directories(bifolio_benchmarks PRIVATE .)
 target_link_libraries(bifolio_benchmarks PRIVATE bifolio_support benchmark::benchmark_main)
 add_custom_target(benchmark_programs)
-add_dependencies(benchmark_programs bifolio_benchmarks bifolio_command generate_loans)
+add_dependencies(benchmark_programs bifolio_benchmarks bifolio_command generate_loans generate_records)
 
 # The networks again, held to AVX2.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

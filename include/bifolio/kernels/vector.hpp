@@ -145,7 +145,8 @@ struct Vector {
     // eᵃ = 2ⁿ · eʳ, with |r| ≤ ½ ln 2. One instruction scales by 2ⁿ, which Eigen does not use.
     constexpr int degree = sizeof(T) == 4 ? 7 : 13;
     const Vector n{Eigen::internal::print((a * all(std::numbers::log2e_v<T>)).packet)};
-    const Vector r = multiply_add(n, all(T(2.1219444005469058277e-4)), multiply_add(n, all(T(-0.693359375)), a));
+    const Vector r =
+        multiply_add(n, all(T(2.1219444005469058277e-4)), multiply_add(n, all(T(-0.693359375)), a));
     Vector series = zero();
     double factorial = degree == 7 ? 5040 : 6227020800;
     BIFOLIO_UNROLL

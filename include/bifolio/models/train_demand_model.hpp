@@ -78,7 +78,7 @@ class DemandTrainer {
       const double popular = much_borrowed_from({rows.loans.data(), rows.rows.size()});
       const Eigen::VectorXd weights =
           (rows.loans.array() >= popular).select(popular_weight * rows.weights, rows.weights);
-      return rbf::fit_weights(fitted.network.units(), {x, rows.loans, weights},
+      return rbf::detail::refit(fitted.network.units(), {x, rows.loans, weights},
                               fitted.summary.chosen.ridge, options_.threads)
           .network;
     };

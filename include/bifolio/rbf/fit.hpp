@@ -51,6 +51,24 @@ inline std::vector<Index> sizes_to_try(Index samples, const Options& options) {
   return sizes;
 }
 
+template <class T>
+Fitted<T> fitted(const GaussianUnits<double>& units, const Solution& solution, double ridge) {
+  return {make_network<T>(units, solution.weights),
+          {{.units = units.size(), .ridge = ridge}, {}, solution.rank, solution.squared_error, false}};
+}
+
+// With a ridge that the search chose on fewer samples. More samples can need a larger one for
+// Cholesky's method to be trusted, as the search required of each that it tried.
+template <class T = double>
+Fitted<T> refit(const GaussianUnits<double>& units, const Samples& given, double ridge, int threads) {
+  const Samples samples = checked(given, units.inputs(), given.targets.columns());
+  const NormalEquations equations({units, samples}, resolve_threads(threads));
+  for (; is_finite(ridge) && ridge > 0; ridge *= 3) {
+    if (const auto solution = equations.solve(ridge, 1e-12)) return fitted<T>(units, *solution, ridge);
+  }
+  fail("the targets or weights are too large to fit");
+}
+
 }  // namespace detail
 
 /// The output weights for given units.
@@ -60,9 +78,7 @@ Fitted<T> fit_weights(const GaussianUnits<double>& units, const Samples& samples
   require_non_negative("ridge", ridge);
   const Samples rows = detail::checked(samples, units.inputs(), samples.targets.columns());
   const Solution solution = solve_least_squares({units, rows}, ridge, resolve_threads(threads));
-  return {
-      detail::make_network<T>(units, solution.weights),
-      {{.units = units.size(), .ridge = ridge}, {}, solution.rank, solution.squared_error, false}};
+  return detail::fitted<T>(units, solution, ridge);
 }
 
 /// `inputs` and `targets` have one sample per row. A plain vector is one column.
@@ -115,8 +131,10 @@ Fitted<T> fit(const DataView& inputs, const DataView& targets, Options options =
   const bool all_samples = size == training.size() && !options.units;
   const detail::Placement placement(
       all, scaling, all_samples ? std::min(options.max_units, all.size()) : size, options);
-  Fitted<T> fitted =
-      fit_weights<T>(placement.units(chosen.spread, threads), all, chosen.ridge, threads);
+  const GaussianUnits<double> units = placement.units(chosen.spread, threads);
+  Fitted<T> fitted = options.ridge ? fit_weights<T>(units, all, chosen.ridge, threads)
+                                   : detail::refit<T>(units, all, chosen.ridge, threads);
+  chosen.ridge = fitted.summary.chosen.ridge;
   chosen.units = fitted.network.units().size();
   chosen.centres = placement.kind();
   chosen.radius = placement.radius();

@@ -1,6 +1,6 @@
 // A prefix dictionary. An edge (node, character) is one slot of a flat hash table, so a step costs
-// about one cache line, and that line can be fetched ahead of time. A small Bloom filter answers for
-// most edges that do not exist.
+// about one cache line, and that line can be fetched ahead of time. A small Bloom filter answers
+// for most edges that do not exist.
 #pragma once
 
 #include <algorithm>

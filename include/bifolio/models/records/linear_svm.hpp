@@ -2,8 +2,7 @@
 //
 //   minimise ½‖w‖² + C Σ max(0, 1 − y·w·x)²
 //
-// by dual coordinate descent (Hsieh et al., 2008). Each record has a multiplier α ≥ 0, and a step
-// is
+// by dual coordinate descent (Hsieh et al., 2008). Each record has a multiplier α ≥ 0. A step is
 //
 //   α ← max(0, α − (y·w·x − 1 + α/2C) / (‖x‖² + 1/2C))        w += (change of α)·y·x
 //
@@ -11,6 +10,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -114,7 +114,7 @@ class SvmTrainer {
     return {place(tree_.leaves_under(first_node).begin), place(tree_.leaves_under(last_node).end)};
   }
 
-  // Of very many records, a group takes its own, and samples of its top classes' and of the rest.
+  // Of very many records or classes, a group takes its own, and samples of its top classes' and of the rest.
   // The scores of the top classes make up for the others.
   [[nodiscard]] std::vector<Example> choose_examples(const Group& group, Random& random) const {
     const auto top_of = [&](Index node) {
@@ -123,8 +123,8 @@ class SvmTrainer {
     const Range own = records_under(group.nodes.begin, group.nodes.end - 1);
     const Range near = records_under(top_of(group.nodes.begin), top_of(group.nodes.end - 1));
     const Index total = std::ssize(by_leaf_);
-    const Index wanted =
-        std::max<Index>(3 * own.size(), total <= 100'000 ? total : 15'000 + total / 200);
+    const Index affordable = total <= 100'000 ? 10'000'000 / std::ssize(groups_) : 0;
+    const Index wanted = std::max({3 * own.size(), affordable, 15'000 + total / 200});
     Index level = 0;
     while (group.nodes.begin >= tree_.nodes_at(level).end) ++level;
 
@@ -196,17 +196,26 @@ class SvmTrainer {
   }
 
   void collect_weights(Group& group, const std::vector<Example>& examples, float* table) const {
+    using V = kernels::Vector<float>;
+    // Each row in use is visited once, and in the order of memory.
+    std::vector<std::uint64_t> used(ceil_div(features_, 64));
     for (const Example& example : examples) {
       if (!example.changed_weights) continue;
-      for (const Feature feature : example.x) {
-        Row row(table + feature.id * lanes);
-        const float largest = row.abs().maxCoeff();
-        for (Index lane = 0; largest >= smallest_weight && lane < lanes; ++lane) {
-          if (std::abs(row[lane]) < smallest_weight) continue;
-          group.weights.push_back(
-              {feature.id, static_cast<std::int32_t>(group.nodes.begin + lane), row[lane]});
+      for (const Feature feature : example.x) used[feature.id / 64] |= std::uint64_t{1} << feature.id % 64;
+    }
+    for (Index word = 0; word < std::ssize(used); ++word) {
+      for (std::uint64_t ids = used[word]; ids != 0; ids &= ids - 1) {
+        const auto id = static_cast<std::int32_t>(64 * word + std::countr_zero(ids));
+        float* const row = table + id * lanes;
+        unsigned small = 0;
+        for (Index lane = 0; lane < lanes; lane += V::size) {
+          small |= bits_where_less(abs(V::load(row + lane)), V::all(smallest_weight)) << lane;
         }
-        if (largest > 0) row = 0;
+        for (unsigned kept = ~small & 0xffffU; kept != 0; kept &= kept - 1) {
+          const int lane = std::countr_zero(kept);
+          group.weights.push_back({id, static_cast<std::int32_t>(group.nodes.begin + lane), row[lane]});
+        }
+        std::fill_n(row, lanes, 0.0F);
       }
     }
     // A group's share of the budget is half by its nodes, and half by its records.
