@@ -20,9 +20,32 @@ using namespace support;
 struct Input {
   std::vector<std::string> header;
   text::WordList lines;
-  std::vector<bool> complete;
-  std::vector<double> points;  // Of the complete rows.
+  std::vector<std::int32_t> point_of_row;  // −1 for a row with a missing value.
+  std::vector<double> points;
   std::vector<double> weights;
+
+  void add_lines(const RowBatch& batch) {
+    std::string line;
+    for (const Row& row : batch.rows) {
+      line.clear();
+      append_csv_row(line, row);
+      line.back() = ',';
+      lines.push_back(line);
+    }
+  }
+
+  // A column past the coordinates is the weight.
+  void add_points(const Matrix<double>& values, Index dimensions) {
+    for (Index n = 0; n < values.rows(); ++n) {
+      const double* const row = values.row(n).data();
+      const bool complete = all_finite(row, values.cols());
+      point_of_row.push_back(complete ? static_cast<std::int32_t>(std::ssize(points) / dimensions)
+                                      : -1);
+      if (!complete) continue;
+      points.insert(points.end(), row, row + dimensions);
+      if (values.cols() > dimensions) weights.push_back(row[dimensions]);
+    }
+  }
 };
 
 Input read_input(const DbscanArguments& arguments) {
@@ -34,24 +57,21 @@ Input read_input(const DbscanArguments& arguments) {
     columns.push_back({name, ValueColumns::Kind::required_number});
   ValueColumns numbers(table, columns);
   Input input{table.header(), {}, {}, {}, {}};
-  std::string line;
-  for (RowBatch batch; !(batch = table.next_rows(16'384)).rows.empty();) {
-    const Matrix<double> values = numbers.read(batch);
-    for (Index n = 0; n < values.rows(); ++n) {
-      line.clear();
-      append_csv_row(line, batch.rows[n]);
-      line.back() = ',';
-      input.lines.push_back(line);
-      const double* const row = values.row(n).data();
-      input.complete.push_back(all_finite(row, values.cols()));
-      if (!input.complete.back()) continue;
-      input.points.insert(input.points.end(), row, row + arguments.columns.size());
-      if (!arguments.weight.empty()) input.weights.push_back(row[arguments.columns.size()]);
-    }
+  constexpr Index batch_rows = 16'384;
+  RowBatch next = table.next_rows(batch_rows);
+  while (!next.rows.empty()) {
+    const RowBatch batch = std::move(next);
+    const int threads =
+        threads_for(100 * std::ssize(batch.rows), resolve_threads(arguments.threads));
+    parallel_for(3, threads, [&](Index stage, int) {
+      if (stage == 0) input.add_points(numbers.read(batch), std::ssize(arguments.columns));
+      if (stage == 1) next = table.next_rows(batch_rows);
+      if (stage == 2) input.add_lines(batch);
+    });
   }
   report_skipped(table);
   if (input.points.empty()) fail(table.name(), " has no row with all its coordinates");
-  if (const Index missing = std::ranges::count(input.complete, false); missing > 0) {
+  if (const Index missing = std::ranges::count(input.point_of_row, -1); missing > 0) {
     std::cerr << table.name() << ": no cluster for " << missing << (missing == 1 ? " row" : " rows")
               << " with a missing value\n";
   }
@@ -117,14 +137,18 @@ void cluster_rows(const DbscanArguments& arguments) {
   if (!arguments.report.empty()) write_report(arguments, points, found);
 
   CsvOutput(input.header, {"cluster"}).finish();
-  std::string text;
-  for (Index row = 0, point = 0; row < input.lines.size(); ++row) {
-    text += input.lines[row];
-    if (input.complete[row]) text += to_text(found.labels()[point++]);
-    text += '\n';
-    if (text.size() > 1 << 16) std::cout << std::exchange(text, {});
-  }
-  std::cout << text;
+  const auto format = [&](Range rows) {
+    std::string text;
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      text += input.lines[row];
+      if (const Index point = input.point_of_row[row]; point >= 0)
+        text += to_text(found.labels()[point]);
+      text += '\n';
+    }
+    return text;
+  };
+  parallel_in_order(input.lines.size(), 4096, resolve_threads(arguments.threads), format,
+                    [](const std::string& text) { std::cout << text; });
 }
 
 }  // namespace bifolio::cli

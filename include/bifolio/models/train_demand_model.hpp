@@ -79,7 +79,7 @@ class DemandTrainer {
       const Eigen::VectorXd weights =
           (rows.loans.array() >= popular).select(popular_weight * rows.weights, rows.weights);
       return rbf::detail::refit(fitted.network.units(), {x, rows.loans, weights},
-                              fitted.summary.chosen.ridge, options_.threads)
+                                fitted.summary.chosen.ridge, options_.threads)
           .network;
     };
     const auto error_of = [&](const rbf::Network<double>& net) {

@@ -53,18 +53,21 @@ inline std::vector<Index> sizes_to_try(Index samples, const Options& options) {
 
 template <class T>
 Fitted<T> fitted(const GaussianUnits<double>& units, const Solution& solution, double ridge) {
-  return {make_network<T>(units, solution.weights),
-          {{.units = units.size(), .ridge = ridge}, {}, solution.rank, solution.squared_error, false}};
+  return {
+      make_network<T>(units, solution.weights),
+      {{.units = units.size(), .ridge = ridge}, {}, solution.rank, solution.squared_error, false}};
 }
 
 // With a ridge that the search chose on fewer samples. More samples can need a larger one for
 // Cholesky's method to be trusted, as the search required of each that it tried.
 template <class T = double>
-Fitted<T> refit(const GaussianUnits<double>& units, const Samples& given, double ridge, int threads) {
+Fitted<T> refit(const GaussianUnits<double>& units, const Samples& given, double ridge,
+                int threads) {
   const Samples samples = checked(given, units.inputs(), given.targets.columns());
   const NormalEquations equations({units, samples}, resolve_threads(threads));
   for (; is_finite(ridge) && ridge > 0; ridge *= 3) {
-    if (const auto solution = equations.solve(ridge, 1e-12)) return fitted<T>(units, *solution, ridge);
+    if (const auto solution = equations.solve(ridge, 1e-12))
+      return fitted<T>(units, *solution, ridge);
   }
   fail("the targets or weights are too large to fit");
 }

@@ -114,8 +114,8 @@ class SvmTrainer {
     return {place(tree_.leaves_under(first_node).begin), place(tree_.leaves_under(last_node).end)};
   }
 
-  // Of very many records or classes, a group takes its own, and samples of its top classes' and of the rest.
-  // The scores of the top classes make up for the others.
+  // Of very many records or classes, a group takes its own, and samples of its top classes' and of
+  // the rest. The scores of the top classes make up for the others.
   [[nodiscard]] std::vector<Example> choose_examples(const Group& group, Random& random) const {
     const auto top_of = [&](Index node) {
       return tree_.ancestor(tree_.leaves_under(node).begin, 0);
@@ -201,7 +201,8 @@ class SvmTrainer {
     std::vector<std::uint64_t> used(ceil_div(features_, 64));
     for (const Example& example : examples) {
       if (!example.changed_weights) continue;
-      for (const Feature feature : example.x) used[feature.id / 64] |= std::uint64_t{1} << feature.id % 64;
+      for (const Feature feature : example.x)
+        used[feature.id / 64] |= std::uint64_t{1} << feature.id % 64;
     }
     for (Index word = 0; word < std::ssize(used); ++word) {
       for (std::uint64_t ids = used[word]; ids != 0; ids &= ids - 1) {
@@ -213,7 +214,8 @@ class SvmTrainer {
         }
         for (unsigned kept = ~small & 0xffffU; kept != 0; kept &= kept - 1) {
           const int lane = std::countr_zero(kept);
-          group.weights.push_back({id, static_cast<std::int32_t>(group.nodes.begin + lane), row[lane]});
+          group.weights.push_back(
+              {id, static_cast<std::int32_t>(group.nodes.begin + lane), row[lane]});
         }
         std::fill_n(row, lanes, 0.0F);
       }
