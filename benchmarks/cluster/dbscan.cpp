@@ -28,12 +28,11 @@ void dbscan(benchmark::State& state, const Blobs& blobs) {
     for (Index k = 0; k < x.cols(); ++k)
       x(n, k) = is_noise ? random.uniform(0, blobs.extent) : centres(blob, k) + random.normal();
   }
-  bench::repeat(state, [&] {
-    const cluster::Dbscan found(x, {blobs.eps, 10});
-    state.counters["clusters"] = static_cast<double>(found.clusters());
-    if (std::ranges::max(found.labels()) + 1 != found.clusters())
-      fail("the labels do not match the clusters");
-  });
+  std::optional<cluster::Dbscan> found;
+  bench::repeat(state, [&] { found.emplace(x, cluster::DbscanOptions{blobs.eps, 10}); });
+  const cluster::Dbscan& last = found.value();
+  state.counters["clusters"] = static_cast<double>(last.clusters());
+  if (std::ranges::max(last.labels()) + 1 != last.clusters()) fail("the labels do not match the clusters");
   state.SetItemsProcessed(state.iterations() * blobs.points);
 }
 

@@ -82,25 +82,52 @@ class PointTree {
     std::span<std::int32_t> order;
 
     // Reorders a range of points into two halves, and returns where the second starts.
-    Index halve(Range range, std::vector<std::int32_t>& spare) const {
+    Index halve(Range range, RawBuffer<std::int32_t>& spare, int threads = 1) const {
       const std::span<std::int32_t> rows = order.subspan(range.begin, range.size());
       const auto [axis, pivot] = rows.size() > 2000 ? choose_cut<63>(rows) : choose_cut<9>(rows);
       const double* const coordinate = values + axis;
       const Index stride = dimensions;
-      std::int32_t* const high = grow(spare, range.size());
-      Index low = 0;
-      for (Index i = 0; i < range.size(); ++i) {  // Without a branch, which could not be predicted.
-        const std::int32_t row = rows[i];
-        rows[low] = high[i - low] = row;
-        low += Index{coordinate[row * stride] < pivot};
-      }
-      std::copy_n(high, range.size() - low, rows.begin() + low);
+      std::int32_t* const room = grow(spare, range.size());
+      const Index low = threads > 1 ? partition_in_parts(rows, coordinate, pivot, room, threads)
+                                    : partition(rows, coordinate, pivot, room);
       const bool balanced = 12 * std::min(low, range.size() - low) >= range.size();
       if (balanced && dimensions < many_dimensions) return range.begin + low;
       const Index half = round_up(range.size() / 2, lanes);
       std::ranges::nth_element(rows, rows.begin() + half, {},
                                [&](Index row) { return coordinate[row * stride]; });
       return range.begin + half;
+    }
+
+    // Moves the rows below the pivot to the front, keeps the order on each side, and counts them.
+    Index partition(std::span<std::int32_t> rows, const double* coordinate, double pivot, std::int32_t* high) const {
+      const Index stride = dimensions;
+      Index low = 0;
+      for (Index i = 0; i < std::ssize(rows); ++i) {  // Without a branch, which could not be predicted.
+        const std::int32_t row = rows[i];
+        rows[low] = high[i - low] = row;
+        low += Index{coordinate[row * stride] < pivot};
+      }
+      std::copy_n(high, std::ssize(rows) - low, rows.begin() + low);
+      return low;
+    }
+
+    // The same result. Each thread partitions a part, and then moves its two sides into place.
+    Index partition_in_parts(std::span<std::int32_t> rows, const double* coordinate, double pivot, std::int32_t* room, int threads) const {
+      std::vector<Index> lows(threads + 1);
+      parallel_for(threads, threads, [&](Index p, int) {
+        const Range part = split(std::ssize(rows), threads, p);
+        const auto own = rows.subspan(part.begin, part.size());
+        lows[p + 1] = partition(own, coordinate, pivot, room + part.begin);
+        std::ranges::copy(own, room + part.begin);
+      });
+      std::partial_sum(lows.begin(), lows.end(), lows.begin());
+      parallel_for(threads, threads, [&](Index p, int) {
+        const Range part = split(std::ssize(rows), threads, p);
+        const std::int32_t* const middle = room + part.begin + lows[p + 1] - lows[p];
+        std::copy<const std::int32_t*>(room + part.begin, middle, rows.begin() + lows[p]);
+        std::copy<const std::int32_t*>(middle, room + part.end, rows.begin() + lows.back() + part.begin - lows[p]);
+      });
+      return lows.back();
     }
 
     // The axis along which a sample is widest, and the sample's median on it.
@@ -132,7 +159,7 @@ class PointTree {
     }
 
     void add_subtree(Range range, std::vector<Node>& nodes,
-                     std::vector<std::int32_t>& spare) const {
+                     RawBuffer<std::int32_t>& spare) const {
       const std::size_t own = nodes.size();
       nodes.push_back(node_over(range));
       if (range.size() <= lanes) return;
@@ -164,15 +191,16 @@ class PointTree {
 
   // The top levels are split one level at a time, and the branches below them side by side.
   void build(const Builder& builder, int threads) {
-    std::vector<std::vector<std::int32_t>> spare(threads);
+    std::vector<RawBuffer<std::int32_t>> spare(threads);
     std::vector<Range> ranges{{}, {0, std::ssize(order_)}};  // As a heap, from place 1.
     Index width = 1;
     const auto is_large = [](Range range) { return range.size() > 1000; };
     for (; width < 256 && std::all_of(ranges.begin() + width, ranges.end(), is_large); width *= 2) {
       ranges.resize(4 * width);
-      parallel_for(width, threads, [&](Index i, int thread) {
+      const bool few = 2 * width <= threads;  // Then all threads share each range.
+      parallel_for(width, few ? 1 : threads, [&](Index i, int thread) {
         const Range range = ranges[width + i];
-        const Index middle = builder.halve(range, spare[thread]);
+        const Index middle = builder.halve(range, spare[thread], few ? threads_for(range.size(), threads) : 1);
         ranges[2 * (width + i)] = {range.begin, middle};
         ranges[2 * (width + i) + 1] = {middle, range.end};
       });
@@ -240,7 +268,7 @@ class PointTree {
   }
 
   Index dimensions_;
-  std::vector<std::int32_t> order_;
+  RawBuffer<std::int32_t> order_;
   std::vector<Node> nodes_;
   std::vector<std::int32_t> leaf_nodes_;
   std::vector<Index> branches_;

@@ -46,10 +46,12 @@ class Corpus {
     std::vector<Block> blocks;
     std::vector<Block> next_blocks;
     Index offset = 0;
+    Index wave = 0;
+    // New words are added on one thread, so the waves stay small until the common ones are known.
     const auto read_ahead = [&] {
       next_blocks.clear();
-      for (std::string text;
-           std::ssize(next_blocks) < 4 * Index{threads} && !(text = reader.next()).empty();) {
+      wave = std::min(2 * wave + 1, Index{4} * threads);
+      for (std::string text; std::ssize(next_blocks) < wave && !(text = reader.next()).empty();) {
         const Index size = std::ssize(text);
         next_blocks.push_back({std::exchange(text, {}), std::exchange(offset, offset + size)});
       }
