@@ -54,7 +54,7 @@ END
 
 flags="-std=c++20 -O3 -march=native -fopenmp -w"
 ours="g++ $flags -I$root/include -I/usr/include/eigen3"
-hyperfine --runs 2 -n bifolio "$ours -c ours.cpp" -n mlpack "g++ $flags -I$mlpack/include -c theirs.cpp"
+hyperfine --runs 3 -n bifolio "$ours -c ours.cpp" -n mlpack "g++ $flags -I$mlpack/include -c theirs.cpp"
 $ours -O0 save.cpp -o save &
 $ours -s predict.cpp -o predict
 wait

@@ -32,7 +32,8 @@ void dbscan(benchmark::State& state, const Blobs& blobs) {
   bench::repeat(state, [&] { found.emplace(x, cluster::DbscanOptions{blobs.eps, 10}); });
   const cluster::Dbscan& last = found.value();
   state.counters["clusters"] = static_cast<double>(last.clusters());
-  if (std::ranges::max(last.labels()) + 1 != last.clusters()) fail("the labels do not match the clusters");
+  if (std::ranges::max(last.labels()) + 1 != last.clusters())
+    fail("the labels do not match the clusters");
   state.SetItemsProcessed(state.iterations() * blobs.points);
 }
 

@@ -99,10 +99,12 @@ class PointTree {
     }
 
     // Moves the rows below the pivot to the front, keeps the order on each side, and counts them.
-    Index partition(std::span<std::int32_t> rows, const double* coordinate, double pivot, std::int32_t* high) const {
+    Index partition(std::span<std::int32_t> rows, const double* coordinate, double pivot,
+                    std::int32_t* high) const {
       const Index stride = dimensions;
       Index low = 0;
-      for (Index i = 0; i < std::ssize(rows); ++i) {  // Without a branch, which could not be predicted.
+      for (Index i = 0; i < std::ssize(rows);
+           ++i) {  // Without a branch, which could not be predicted.
         const std::int32_t row = rows[i];
         rows[low] = high[i - low] = row;
         low += Index{coordinate[row * stride] < pivot};
@@ -112,7 +114,8 @@ class PointTree {
     }
 
     // The same result. Each thread partitions a part, and then moves its two sides into place.
-    Index partition_in_parts(std::span<std::int32_t> rows, const double* coordinate, double pivot, std::int32_t* room, int threads) const {
+    Index partition_in_parts(std::span<std::int32_t> rows, const double* coordinate, double pivot,
+                             std::int32_t* room, int threads) const {
       std::vector<Index> lows(threads + 1);
       parallel_for(threads, threads, [&](Index p, int) {
         const Range part = split(std::ssize(rows), threads, p);
@@ -125,7 +128,8 @@ class PointTree {
         const Range part = split(std::ssize(rows), threads, p);
         const std::int32_t* const middle = room + part.begin + lows[p + 1] - lows[p];
         std::copy<const std::int32_t*>(room + part.begin, middle, rows.begin() + lows[p]);
-        std::copy<const std::int32_t*>(middle, room + part.end, rows.begin() + lows.back() + part.begin - lows[p]);
+        std::copy<const std::int32_t*>(middle, room + part.end,
+                                       rows.begin() + lows.back() + part.begin - lows[p]);
       });
       return lows.back();
     }
@@ -158,8 +162,7 @@ class PointTree {
       return {axis, sorted[Count / 2]};
     }
 
-    void add_subtree(Range range, std::vector<Node>& nodes,
-                     RawBuffer<std::int32_t>& spare) const {
+    void add_subtree(Range range, std::vector<Node>& nodes, RawBuffer<std::int32_t>& spare) const {
       const std::size_t own = nodes.size();
       nodes.push_back(node_over(range));
       if (range.size() <= lanes) return;
@@ -200,7 +203,8 @@ class PointTree {
       const bool few = 2 * width <= threads;  // Then all threads share each range.
       parallel_for(width, few ? 1 : threads, [&](Index i, int thread) {
         const Range range = ranges[width + i];
-        const Index middle = builder.halve(range, spare[thread], few ? threads_for(range.size(), threads) : 1);
+        const Index middle =
+            builder.halve(range, spare[thread], few ? threads_for(range.size(), threads) : 1);
         ranges[2 * (width + i)] = {range.begin, middle};
         ranges[2 * (width + i) + 1] = {middle, range.end};
       });

@@ -10,7 +10,7 @@
 
 #include "bifolio/core/eigen.hpp"
 #include "bifolio/core/error.hpp"
-#include "bifolio/core/simd_loop.hpp"
+#include "bifolio/core/hints.hpp"
 
 namespace bifolio {
 
@@ -38,7 +38,7 @@ bool is_finite(const T& value) {
 }
 
 template <std::floating_point T>
-[[gnu::noinline]] bool all_finite(const T* values, Index count) {
+BIFOLIO_OUT_OF_LINE bool all_finite(const T* values, Index count) {
   detail::BitsOf<T> carries = 0;
   BIFOLIO_SIMD_LOOP(reduction(| : carries))
   for (Index i = 0; i < count; ++i) carries |= detail::exponent_carry(values[i]);

@@ -8,6 +8,9 @@
 #include <cstdlib>
 #include <limits>
 #include <string>
+#include <string_view>
+
+#include "bifolio/core/error.hpp"
 
 namespace bifolio {
 
@@ -37,18 +40,21 @@ namespace detail {
 /// is where /proc and /sys are.
 [[gnu::cold]] inline int cpu_quota(const std::string& root = "") {
   using detail::read_small_file;
-  const std::string groups = root + "/sys/fs/cgroup";
-  long least = detail::processors_in(read_small_file(groups + "/cpu/cpu.cfs_quota_us") +
-                                     read_small_file(groups + "/cpu/cpu.cfs_period_us"));
+  const std::string groups = concat(root, "/sys/fs/cgroup");
+  long least =
+      detail::processors_in(concat(read_small_file(concat(groups, "/cpu/cpu.cfs_quota_us")),
+                                   read_small_file(concat(groups, "/cpu/cpu.cfs_period_us"))));
   // In version 2, the process's own group and each one above it can set a limit.
-  const std::string membership = read_small_file(root + "/proc/self/cgroup");
-  const std::size_t start = membership.find("0::/");
-  std::string group = start == std::string::npos
-                          ? "/"
-                          : membership.substr(start + 3, membership.find('\n', start) - start - 3);
-  for (group += '/'; !group.empty(); group.resize(group.rfind('/', group.size() - 2) + 1)) {
-    least = std::min(least, detail::processors_in(read_small_file(groups + group + "cpu.max")));
-    if (group.size() == 1) break;
+  const std::string membership = read_small_file(concat(root, "/proc/self/cgroup"));
+  std::string_view group = membership;
+  const std::size_t start = group.find("0::/");
+  group = start == std::string_view::npos
+              ? ""
+              : group.substr(start + 3, group.find('\n', start) - start - 3);
+  for (;; group = group.substr(0, group.rfind('/'))) {
+    least =
+        std::min(least, detail::processors_in(read_small_file(concat(groups, group, "/cpu.max"))));
+    if (group.empty()) break;
   }
   return static_cast<int>(least);
 }

@@ -8,12 +8,11 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
-#include <variant>
 
 #include "bifolio/core/eigen.hpp"
 #include "bifolio/core/error.hpp"
+#include "bifolio/core/hints.hpp"
 #include "bifolio/core/parallel.hpp"
-#include "bifolio/core/simd_loop.hpp"
 
 namespace bifolio {
 
@@ -27,11 +26,15 @@ class DataView {
   // NOLINTBEGIN(*-explicit-constructor): callers pass their containers as they are.
   template <std::ranges::contiguous_range Values>
     requires(!std::is_base_of_v<Eigen::EigenBase<Values>, Values>)
-  DataView(const Values& values) : data_(std::ranges::data(values)), rows_(std::ssize(values)) {}
+  DataView(const Values& values)
+      : data_(std::ranges::data(values)),
+        type_(type_of(std::ranges::data(values))),
+        rows_(std::ssize(values)) {}
 
   template <class Derived>
   DataView(const Eigen::DenseBase<Derived>& matrix)
       : data_(matrix.derived().data()),
+        type_(type_of(matrix.derived().data())),
         rows_(matrix.rows()),
         columns_(matrix.cols()),
         row_stride_(matrix.derived().rowStride()),
@@ -68,7 +71,7 @@ class DataView {
     if (picks_ != nullptr) {
       view.picks_ += rows.begin;
     } else {
-      std::visit([&](auto*& data) { data += rows.begin * row_stride_; }, view.data_);
+      visit([&](const auto* data) { view.data_ = data + rows.begin * row_stride_; });
     }
     view.rows_ = rows.size();
     return view;
@@ -88,7 +91,7 @@ class DataView {
 
   template <class Element>
   [[nodiscard]] bool holds() const {
-    return std::holds_alternative<const Element*>(data_);
+    return type_ == type_of(static_cast<const Element*>(nullptr));
   }
   [[nodiscard]] bool holds_integers() const { return !holds<float>() && !holds<double>(); }
 
@@ -97,32 +100,46 @@ class DataView {
   [[nodiscard]] const T* contiguous() const {
     const bool packed =
         (columns_ == 1 || column_stride_ == 1) && (rows_ == 1 || row_stride_ == columns_);
-    return packed && picks_ == nullptr && holds<T>() ? std::get<const T*>(data_) : nullptr;
+    return packed && picks_ == nullptr && holds<T>() ? static_cast<const T*>(data_) : nullptr;
   }
 
   /// Converts one row to T and multiplies it by `scale`.
   template <class T>
-  [[gnu::noinline]] void copy_row(Index row, T* out, T scale = 1) const {
+  BIFOLIO_OUT_OF_LINE void copy_row(Index row, T* out, T scale = 1) const {
     const Index count = columns_;
     const Index stride = column_stride_;
-    std::visit(
-        [&](const auto* data) {
-          const auto* in = data + (picks_ != nullptr ? picks_[row] : row) * row_stride_;
-          if (stride == 1) {
-            BIFOLIO_SIMD_LOOP()
-            for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(in[i]) * scale;
-          } else {
-            BIFOLIO_PLAIN_LOOP
-            for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(in[i * stride]) * scale;
-          }
-        },
-        data_);
+    visit([&](const auto* data) {
+      const auto* in = data + (picks_ != nullptr ? picks_[row] : row) * row_stride_;
+      if (stride == 1) {
+        BIFOLIO_SIMD_LOOP()
+        for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(in[i]) * scale;
+      } else {
+        BIFOLIO_PLAIN_LOOP
+        for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(in[i * stride]) * scale;
+      }
+    });
   }
 
  private:
-  std::variant<const float*, const double*, const std::uint8_t*, const std::int32_t*,
-               const std::int64_t*>
-      data_;
+  enum class Type : std::uint8_t { f32, f64, u8, i32, i64 };
+
+  static Type type_of(const float* /*data*/) { return Type::f32; }
+  static Type type_of(const double* /*data*/) { return Type::f64; }
+  static Type type_of(const std::uint8_t* /*data*/) { return Type::u8; }
+  static Type type_of(const std::int32_t* /*data*/) { return Type::i32; }
+  static Type type_of(const std::int64_t* /*data*/) { return Type::i64; }
+
+  template <class Use>
+  void visit(const Use& use) const {
+    if (type_ == Type::f32) use(static_cast<const float*>(data_));
+    if (type_ == Type::f64) use(static_cast<const double*>(data_));
+    if (type_ == Type::u8) use(static_cast<const std::uint8_t*>(data_));
+    if (type_ == Type::i32) use(static_cast<const std::int32_t*>(data_));
+    if (type_ == Type::i64) use(static_cast<const std::int64_t*>(data_));
+  }
+
+  const void* data_ = nullptr;
+  Type type_ = Type::f32;
   const Index* picks_ = nullptr;
   Index rows_ = 0;
   Index columns_ = 1;

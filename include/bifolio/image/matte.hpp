@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "bifolio/core/simd_loop.hpp"
+#include "bifolio/core/hints.hpp"
 #include "bifolio/image/colour.hpp"
 
 namespace bifolio::image {

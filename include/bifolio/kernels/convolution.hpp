@@ -82,8 +82,9 @@ class Convolution {
     return std::min({wanted, max_group, 4 * max_sample_size / size});
   }
 
-  void run_panel(Index panel, const T* in, const T* weights, Epilogue<T> epilogue, T* out,
-                 Index samples, const Index* rows) const {
+  BIFOLIO_OUT_OF_LINE void run_panel(Index panel, const T* in, const T* weights,
+                                     Epilogue<T> epilogue, T* out, Index samples,
+                                     const Index* rows) const {
     const Index column = panel * panels_.width;
     Product<T> product{.a = in,
                        .b = weights + panel * panels_.panel_size(),

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "bifolio/core/eigen.hpp"
-#include "bifolio/core/simd_loop.hpp"
+#include "bifolio/core/hints.hpp"
 
 namespace bifolio::kernels {
 
@@ -17,7 +17,7 @@ T dropout_scale(double rate) {
 
 /// `in` and `out` may be the same array.
 template <class T>
-[[gnu::noinline]] void dropout(const T* in, Index count, double rate, std::uint64_t key, T* out) {
+BIFOLIO_OUT_OF_LINE void dropout(const T* in, Index count, double rate, std::uint64_t key, T* out) {
   const auto threshold = static_cast<std::int32_t>(rate * 0x1p30);
   const auto low = static_cast<std::uint32_t>(key);
   const auto high = static_cast<std::uint32_t>(key >> 32);

@@ -37,8 +37,8 @@ struct Panels {
 
 /// to(tap, o, i) = from(tap, i, o).
 template <class T>
-[[gnu::noinline]] void transpose(const Panels& from_layout, const T* from, const Panels& to_layout,
-                                 T* to, int threads) {
+BIFOLIO_OUT_OF_LINE void transpose(const Panels& from_layout, const T* from,
+                                   const Panels& to_layout, T* to, int threads) {
   constexpr Index lanes = Vector<T>::size;
   const Index input_blocks = ceil_div(from_layout.inputs, lanes);
   const Index cycles = 8 * from_layout.outputs;

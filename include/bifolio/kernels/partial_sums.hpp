@@ -16,7 +16,7 @@ class PartialSums {
 
   T* operator[](Index slice) const { return slice == 0 ? total_ : spare_ + (slice - 1) * size_; }
 
-  [[gnu::noinline]] void add_up(int threads) const {
+  BIFOLIO_OUT_OF_LINE void add_up(int threads) const {
     using V = Vector<T>;
     if (slices_ == 1) return;
     parallel_ranges(size_ / V::size, 4 * slices_, threads, [&](Range vectors) {

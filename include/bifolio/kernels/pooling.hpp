@@ -65,7 +65,8 @@ void max_pool(const Window& window, const T* in, Index height, bool rectify, T* 
 /// out = the maximum of each window over the first `height` rows, through ReLU if `rectify`.
 /// NaN propagates. `winners`, unless null, gets the pixel of each window's first maximum.
 template <class T>
-void max_pool(const Window& window, const T* in, Index height, bool rectify, T* out, T* winners) {
+BIFOLIO_OUT_OF_LINE void max_pool(const Window& window, const T* in, Index height, bool rectify,
+                                  T* out, T* winners) {
   if (winners != nullptr) {
     detail::max_pool<T, true>(window, in, height, rectify, out, winners);
   } else {
@@ -75,7 +76,8 @@ void max_pool(const Window& window, const T* in, Index height, bool rectify, T* 
 
 /// dx[winner] = Σ dy over the windows it won; 0 elsewhere.
 template <class T>
-void max_pool_backward(const Window& window, const T* dy, const T* winners, T* dx) {
+BIFOLIO_OUT_OF_LINE void max_pool_backward(const Window& window, const T* dy, const T* winners,
+                                           T* dx) {
   const Index channels = window.channels;
   std::fill_n(dx, window.input().size(), T{0});
   for (Index offset = 0; offset < window.output().size(); offset += channels) {

@@ -52,7 +52,7 @@ struct Product {
 namespace detail {
 
 template <class T, int Rows, int Vectors>
-[[gnu::noinline]] void multiply_tiles(const Product<T>& product, const Link* rows, Index tiles) {
+BIFOLIO_OUT_OF_LINE void multiply_tiles(const Product<T>& product, const Link* rows, Index tiles) {
   using V = Vector<T>;
   static constexpr std::array<T, max_tile_columns<T>> zeros{};
   const T* const bias = product.bias != nullptr ? product.bias : zeros.data();

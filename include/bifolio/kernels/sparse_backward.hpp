@@ -217,8 +217,8 @@ class SparseBackward {
 
   // Gather: panel[t, f] += g · map[p + t]. Scatter: map[p + t] += g · panel[t, f].
   template <Job job, int Taps>
-  [[gnu::noinline]] int visit_taps(const BackwardScratch<T>& scratch, Index chunk, Index first_tap,
-                                   Range some, T* panel, T* map) const {
+  BIFOLIO_OUT_OF_LINE int visit_taps(const BackwardScratch<T>& scratch, Index chunk,
+                                     Index first_tap, Range some, T* panel, T* map) const {
     const Index filters = window_.filters;
     std::array<T*, Taps> shifted;
     for (int t = 0; t < Taps; ++t) shifted[t] = map + tap_offsets_[first_tap + t];

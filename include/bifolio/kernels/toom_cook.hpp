@@ -25,7 +25,8 @@ constexpr double point(Index n, Index j) {
 }
 
 /// G[j][tap] = p_j ^ tap / Π_k≠j (p_j − p_k). The point ∞ takes the last tap.
-constexpr double weight_factor(Index n, Index j, Index tap, Index taps) {
+[[gnu::cold]] BIFOLIO_OUT_OF_LINE inline double weight_factor(Index n, Index j, Index tap,
+                                                              Index taps) {
   if (j == n - 1) return tap == taps - 1 ? 1 : 0;
   double factor = 1;
   for (Index k = 0; k < tap; ++k) factor *= point(n, j);
@@ -44,7 +45,7 @@ struct Runs {
 
 /// Bᵀ · d. Row j holds the coefficients of Π_k≠j (x − p_k).
 template <int N, class T>
-[[gnu::noinline]] void transform_inputs(const Runs<T>& runs) {
+BIFOLIO_OUT_OF_LINE void transform_inputs(const Runs<T>& runs) {
   using V = Vector<T>;
   const auto all = [](double value) { return V::all(static_cast<T>(value)); };
   for_each_vector<T>(
@@ -79,8 +80,8 @@ template <int N, class T>
 /// The first `wanted` of the m values of Aᵀ · s: y[o] = Σ_j p_j ^ o · s[j], and ∞ adds to the last.
 /// Then the bias, unless it is null, and ReLU if `rectify`.
 template <int N, class T>
-[[gnu::noinline]] void transform_sums(const Runs<T>& runs, Index m, Index wanted, const T* bias,
-                                      bool rectify) {
+BIFOLIO_OUT_OF_LINE void transform_sums(const Runs<T>& runs, Index m, Index wanted, const T* bias,
+                                        bool rectify) {
   using V = Vector<T>;
   for_each_vector<T>(runs.count,
                      [=, in = runs.in, out = runs.out, step = runs.out_step](auto lanes) {

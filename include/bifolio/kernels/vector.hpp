@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "bifolio/core/eigen.hpp"
-#include "bifolio/core/simd_loop.hpp"
+#include "bifolio/core/hints.hpp"
 
 namespace bifolio::kernels {
 

@@ -60,7 +60,16 @@ class Winograd {
         // The spare line spreads the tiles over the cache's sets.
         input_size_(points.area() * depth_ + 64 / sizeof(T)),
         sum_size_(points.area() * panels_.width + 64 / sizeof(T)),
-        zeros_(points.width * depth_) {
+        zeros_(points.width * depth_),
+        factors_(points.area() * window.taps()) {
+    for (Index i = 0; i < std::ssize(factors_); ++i) {
+      const Index p = i / window.taps();
+      const Index t = i % window.taps();
+      factors_[i] = static_cast<T>(toom_cook::weight_factor(points.height, p / points.width,
+                                                            t / window.x.taps, window.y.taps) *
+                                   toom_cook::weight_factor(points.width, p % points.width,
+                                                            t % window.x.taps, window.x.taps));
+    }
     for (Index c = 0; c < window.channels; ++c) terms_.push_back(make_link(c, c * panels_.width));
     for (Index t = 0; t < block; ++t) rows_[t] = make_link(t * input_size_, t * sum_size_);
   }
@@ -73,29 +82,24 @@ class Winograd {
   }
 
   /// u = G g Gᵀ, for every channel and filter. Backward, the taps are taken in reverse.
-  void transform_weights(const T* g, Direction direction, T* u, int threads) const {
-    constexpr Index most = Index{toom_cook::max_points} * toom_cook::max_points;
+  BIFOLIO_OUT_OF_LINE void transform_weights(const T* g, Direction direction, T* u,
+                                             int threads) const {
     const Index taps = window_.taps();
     const Index matrix = window_.channels * panels_.width;
-    std::array<T, most * most> factors;
-    std::array<Link, most> rows;
-    std::array<Link, most> terms;
-    for (Index i = 0; i < points_.area() * taps; ++i) {
-      const Index p = i / taps;
-      const Index t = i % taps;
-      rows[p] = make_link(p * taps, p * matrix);
-      terms[t] = make_link(t, (direction == Direction::forward ? t : taps - 1 - t) * matrix);
-      factors[i] = static_cast<T>(toom_cook::weight_factor(points_.height, p / points_.width,
-                                                           t / window_.x.taps, window_.y.taps) *
-                                  toom_cook::weight_factor(points_.width, p % points_.width,
-                                                           t % window_.x.taps, window_.x.taps));
+    std::array<Link, std::size_t{toom_cook::max_points} * toom_cook::max_points> rows{};
+    auto terms = rows;
+    const Index count = points_.area();
+    BIFOLIO_PLAIN_LOOP
+    for (Index i = 0; i < count; ++i) {
+      rows[i] = make_link(i * taps, i * matrix);
+      terms[i] = make_link(i, (direction == Direction::forward ? i : taps - 1 - i) * matrix);
     }
     const Index cycles = points_.area() * taps * panels_.width / Vector<T>::size;
     parallel_ranges(panels_.count() * window_.channels, cycles, threads, [&](Range part) {
       for (Index i = part.begin; i < part.end; ++i) {
         const Index panel = i / window_.channels;
         const Index row = i % window_.channels * panels_.width;
-        multiply<T>({.a = factors.data(),
+        multiply<T>({.a = factors_.data(),
                      .b = g + panel * taps * matrix + row,
                      .out = u + panel * panels_.panel_size() + row,
                      .rows = std::span(rows).first(points_.area()),
@@ -108,8 +112,8 @@ class Winograd {
 
   /// On this thread, with transformed weights `u`. If `rows` is given, only the tiles that hold the
   /// first rows[n] rows of sample n are computed.
-  void run(const T* in, const T* u, Epilogue<T> epilogue, T* out, Index samples, const Index* rows,
-           T* scratch) const {
+  BIFOLIO_OUT_OF_LINE void run(const T* in, const T* u, Epilogue<T> epilogue, T* out, Index samples,
+                               const Index* rows, T* scratch) const {
     const auto height = [&](Index n) { return rows != nullptr ? rows[n] : window_.y.output; };
     Index left = 0;
     BIFOLIO_PLAIN_LOOP
@@ -160,7 +164,7 @@ class Winograd {
   }
 
   // out[point, c] = Bᵀ d B
-  void transform_input(const Tile& tile, const T* in, T* out, T* spare) const {
+  BIFOLIO_OUT_OF_LINE void transform_input(const Tile& tile, const T* in, T* out, T* spare) const {
     const Index channels = window_.channels;
     const Index top = window_.y.position(tile.y, 0);
     const Index left = window_.x.position(tile.x, 0);
@@ -239,6 +243,7 @@ class Winograd {
   Index input_size_;
   Index sum_size_;
   Buffer<T> zeros_;
+  Buffer<T> factors_;  // G along y times G along x, for each point and tap.
   std::vector<Link> terms_;
   std::array<Link, block> rows_{};
 };

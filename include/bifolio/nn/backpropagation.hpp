@@ -20,8 +20,11 @@ class Backpropagation {
                                                            kernels::Convolution<T>::max_group)),
         threads_(resolve_threads(threads)),
         slots_(plan_.slots.size()) {
-    for (const auto& [name, parameter] : net.parameters()) {
-      gradients_.emplace_back().values.resize(parameter->sparse ? 0 : parameter->storage().size());
+    const auto parameters = net.parameters();
+    gradients_ = std::vector<Gradient<T>>(parameters.size());
+    for (std::size_t p = 0; p < parameters.size(); ++p) {
+      const Parameter<T>& parameter = *parameters[p].parameter;
+      if (!parameter.sparse) grow(gradients_[p].values, std::ssize(parameter.storage()));
     }
   }
 

@@ -18,7 +18,7 @@ class Chain {
  public:
   Chain() = default;
   [[gnu::cold]] Chain(const Chain& other) : entries_(other.entries_) {
-    for (Entry& entry : entries_) entry.module = entry.copy(*entry.module);
+    for (Entry& entry : entries_) entry.module.reset(entry.copy(*entry.module));
   }
   Chain(Chain&&) noexcept = default;
   Chain& operator=(Chain other) noexcept {
@@ -31,10 +31,10 @@ class Chain {
   [[gnu::cold]] void push(LayerType layer) {
     static_assert(std::derived_from<LayerType, Module<T>>,
                   "a layer must have the network's scalar type, as in Dense<double>(10)");
-    const auto copy = [](const Module<T>& module) -> std::shared_ptr<Module<T>> {
-      return std::make_shared<LayerType>(static_cast<const LayerType&>(module));
+    const Copy copy = [](const Module<T>& module) -> Module<T>* {
+      return new LayerType(static_cast<const LayerType&>(module));
     };
-    entries_.push_back({std::make_shared<LayerType>(std::move(layer)), copy});
+    adopt(new LayerType(std::move(layer)), copy);
   }
 
   void pop() { entries_.pop_back(); }
@@ -80,9 +80,18 @@ class Chain {
   }
 
  private:
+  using Copy = Module<T>* (*)(const Module<T>&);
+
+  // One kind of shared pointer serves all layers. make_shared would compile one for each.
+  [[gnu::cold]] BIFOLIO_OUT_OF_LINE void adopt(Module<T>* module, Copy copy) {
+    Entry entry{std::shared_ptr<Module<T>>(module), copy};
+    const Index last = size();
+    grow(entries_, last + 1)[last] = std::move(entry);
+  }
+
   struct Entry {
     std::shared_ptr<Module<T>> module;  // Shared only with the plans made from this chain.
-    std::shared_ptr<Module<T>> (*copy)(const Module<T>&);
+    Copy copy;
   };
 
   std::vector<Entry> entries_;

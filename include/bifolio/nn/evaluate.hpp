@@ -9,8 +9,9 @@
 namespace bifolio::nn {
 
 template <class T>
-Score evaluate(const Sequential<T>& net, const DataView& inputs, const DataView& targets,
-               const LossOptions& options = {}, int threads = 0) {
+[[gnu::cold]] Score evaluate(const Sequential<T>& net, const DataView& inputs,
+                             const DataView& targets, const LossOptions& options = {},
+                             int threads = 0) {
   const Loss<T> loss(net, options);
   const DataView samples = inputs.with_width(net.input_shape().size(), "the input");
   const DataView truth = loss.checked(targets, samples.rows());

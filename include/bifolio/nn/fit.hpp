@@ -31,9 +31,9 @@ class TrainingLoop {
         order_(data_.inputs.rows()),
         best_weights_(net.parameters().size()) {
     options.check();
-    for (const ValidationSet& set : options.validation) {
-      history_.validation_names.push_back(checked(set).name);
-    }
+    history_.validation_names = std::vector<std::string>(options.validation.size());
+    for (std::size_t v = 0; v < options.validation.size(); ++v)
+      history_.validation_names[v] = checked(options.validation[v]).name;
   }
 
   [[gnu::cold]] History run() {
@@ -129,8 +129,10 @@ class TrainingLoop {
   }
 
   void validate(Epoch& epoch) const {
-    for (const ValidationSet& set : options_.validation) {
-      epoch.validation.push_back(evaluate(net_, set.inputs, set.targets, options_.loss, threads_));
+    epoch.validation = std::vector<Score>(options_.validation.size());
+    for (std::size_t v = 0; v < epoch.validation.size(); ++v) {
+      const ValidationSet& set = options_.validation[v];
+      epoch.validation[v] = evaluate(net_, set.inputs, set.targets, options_.loss, threads_);
     }
   }
 
@@ -150,7 +152,7 @@ class TrainingLoop {
   }
 
   template <class Visit>
-  void for_each_trained(const Visit& visit) {
+  [[gnu::cold]] void for_each_trained(const Visit& visit) {
     for (std::size_t i = 0; const auto& named : net_.parameters()) {
       if (named.parameter->trainable) visit(*named.parameter, i);
       ++i;

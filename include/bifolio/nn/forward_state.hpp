@@ -38,11 +38,11 @@ class ForwardState {
   /// Makes room for `samples`. With `keep_memos`, a backward pass can follow.
   void reserve(const Plan<T>& plan, Index samples, int threads, bool keep_memos) {
     grow(slots_, std::ssize(plan.slots));
-    grow(rows_, std::ssize(plan.slots));
     grow(memos_, std::ssize(plan.steps));
+    capacity_ = samples;
+    if (plan.masks_padding) grow(rows_, samples * std::ssize(plan.slots));
     for (std::size_t slot = 0; slot < plan.slots.size(); ++slot) {
       grow(slots_[slot], samples * plan.slots[slot].size());
-      if (plan.masks_padding) grow(rows_[slot], samples);
     }
     for (std::size_t s = 0; s < plan.steps.size(); ++s) {
       const Operation<T>& operation = *plan.steps[s].operation;
@@ -55,7 +55,7 @@ class ForwardState {
   ConstMatrixView<T> run(const Plan<T>& plan, const DataView& inputs, Index first,
                          const Settings& settings) {
     load(inputs, first, settings.threads);
-    if (plan.masks_padding) std::fill_n(rows_[0].data(), samples_, plan.slots[0].height);
+    if (plan.masks_padding) std::fill_n(rows(0), samples_, plan.slots[0].height);
     for (std::size_t s = 0; s < plan.steps.size(); ++s) {
       const auto& step = plan.steps[s];
       if (plan.masks_padding) count_real_rows(step);
@@ -67,8 +67,8 @@ class ForwardState {
           .threads = settings.threads,
           .memo = memos_[s].empty() ? nullptr : memos_[s].data(),
           .scratch = scratch_.data(),
-          .input_rows = plan.masks_padding ? rows_[step.input].data() : nullptr,
-          .output_rows = plan.masks_padding ? rows_[step.output].data() : nullptr};
+          .input_rows = plan.masks_padding ? rows(step.input) : nullptr,
+          .output_rows = plan.masks_padding ? rows(step.output) : nullptr};
       step.operation->forward(pass);
     }
     return values(plan, plan.output);
@@ -96,17 +96,20 @@ class ForwardState {
     });
   }
 
+  Index* rows(Index slot) { return rows_.data() + slot * capacity_; }
+
   void count_real_rows(const typename Plan<T>::Step& step) {
     if (step.layers.empty()) return;
     for (Index n = 0; n < samples_; ++n) {
-      Index rows = rows_[step.input][n];
-      for (const Module<T>* layer : step.layers) rows = layer->real_rows(rows);
-      rows_[step.output][n] = rows;
+      Index count = rows(step.input)[n];
+      for (const Module<T>* layer : step.layers) count = layer->real_rows(count);
+      rows(step.output)[n] = count;
     }
   }
 
   std::vector<Buffer<T>> slots_;
-  std::vector<std::vector<Index>> rows_;
+  std::vector<Index> rows_;  // For each slot and sample, those that come from real tokens.
+  Index capacity_ = 0;
   std::vector<Buffer<T>> memos_;
   Buffer<T> scratch_;
   const T* input_ = nullptr;

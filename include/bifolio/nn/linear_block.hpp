@@ -115,9 +115,8 @@ class LinearBlock : public Operation<T> {
   void run_group(Forward<T>& pass, const T* w, Range samples, T* scratch) const {
     std::array<Index, kernels::Convolution<T>::max_group> heights;
     const bool masked = pooled() && layers_.pool->masks_padding();
-    for (Index n = 0; n < samples.size(); ++n) {
-      heights[n] =
-          masked ? layers_.linear->real_rows(pass.input_rows[samples.begin + n]) : window_.y.output;
+    for (Index n = 0; masked && n < samples.size(); ++n) {
+      heights[n] = layers_.linear->real_rows(pass.input_rows[samples.begin + n]);
     }
     const Index* const rows = masked ? heights.data() : nullptr;
     const T* const in = pass.input.data() + samples.begin * pass.input.cols();
@@ -131,8 +130,8 @@ class LinearBlock : public Operation<T> {
     }
     for (Index n = samples.begin; pooled() && n < samples.end; ++n) {
       T* const winners = pass.memo != nullptr ? pass.memo + n * memo_size() : nullptr;
-      kernels::max_pool(pooling_, maps, heights[n - samples.begin], layers_.relu,
-                        &pass.output(n, 0), winners);
+      kernels::max_pool(pooling_, maps, masked ? heights[n - samples.begin] : window_.y.output,
+                        layers_.relu, &pass.output(n, 0), winners);
       maps += window_.output().size();
     }
     if (drops(pass.training)) {

@@ -55,7 +55,7 @@ class Loss {
   [[nodiscard]] Index layers() const { return layers_; }
 
   /// The targets, one row per sample. Throws unless there are `samples` of them, all valid.
-  [[nodiscard, gnu::noinline]] DataView checked(const DataView& targets, Index samples) const {
+  [[nodiscard]] BIFOLIO_OUT_OF_LINE DataView checked(const DataView& targets, Index samples) const {
     const DataView rows = targets.with_width(classifies() ? 1 : width_, "the target data");
     require(rows.rows() == samples, "the number of targets", rows.rows(), "be ", samples,
             ", one per input sample");
@@ -76,7 +76,8 @@ class Loss {
   }
 
   /// Scores sample n, and writes the gradient of its weighted loss, times `scale`.
-  Score score(const T* output, const DataView& targets, Index n, double scale, T* gradient) const {
+  BIFOLIO_OUT_OF_LINE Score score(const T* output, const DataView& targets, Index n, double scale,
+                                  T* gradient) const {
     using V = kernels::Vector<T>;
     if (!classifies()) {
       targets.copy_row(n, gradient);

@@ -57,7 +57,9 @@ struct UpdateRule {
   double decoupled_decay = 0;  ///< Taken from the weights.
 
   [[gnu::cold]] explicit UpdateRule(const Optimiser& optimiser) {
-    std::visit([this](const auto& options) { read(options); }, optimiser);
+    if (const auto* sgd = std::get_if<Sgd>(&optimiser)) read(*sgd);
+    if (const auto* adam = std::get_if<Adam>(&optimiser)) read(*adam);
+    if (const auto* adam = std::get_if<AdamW>(&optimiser)) read(*adam);
     require_non_negative("learning_rate", learning_rate);
     require_fraction(adaptive ? "beta1" : "momentum", beta1);
     require_fraction("beta2", beta2);

@@ -105,7 +105,7 @@ class Parameter {
   }
 
   /// Any array that is stored like the values, in PyTorch's layout. An empty one stays empty.
-  [[nodiscard, gnu::noinline]] std::vector<T> unpack(const Buffer<T>& stored) const {
+  [[nodiscard]] BIFOLIO_OUT_OF_LINE std::vector<T> unpack(const Buffer<T>& stored) const {
     std::vector<T> plain(stored.empty() ? 0 : size_);
     if (T* next = plain.data(); !stored.empty())
       for_each_offset([&](Index offset) { *next++ = stored[offset]; });
@@ -113,7 +113,7 @@ class Parameter {
   }
 
   /// The reverse.
-  [[nodiscard, gnu::noinline]] Buffer<T> pack(std::span<const T> plain) const {
+  [[nodiscard]] BIFOLIO_OUT_OF_LINE Buffer<T> pack(std::span<const T> plain) const {
     require(plain.empty() || std::ssize(plain) == size_, concat("the number of values for ", name_),
             plain.size(), "be ", size_, " for shape ", shape_text(shape_));
     Buffer<T> stored(plain.empty() ? 0 : stored_size());

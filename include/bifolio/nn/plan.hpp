@@ -44,8 +44,8 @@ class Planner {
   template <class Block>
   [[gnu::cold]] static Plan<T> plan(const Chain<T>& chain, Index layers, Shape input,
                                     Index max_batch) {
-    const MakeBlock make = [](const FusedLayers<T>& fused, Index batch) {
-      return std::shared_ptr<const Operation<T>>(std::make_shared<Block>(fused, batch));
+    const MakeBlock make = [](const FusedLayers<T>& fused, Index batch) -> Operation<T>* {
+      return new Block(fused, batch);
     };
     Planner planner(make, !std::is_same_v<Block, LinearBlock<T>>, max_batch);
     planner.plan_.output = planner.add_chain(chain, layers, planner.add_slot(input));
@@ -53,7 +53,7 @@ class Planner {
   }
 
  private:
-  using MakeBlock = std::shared_ptr<const Operation<T>> (*)(const FusedLayers<T>&, Index max_batch);
+  using MakeBlock = Operation<T>* (*)(const FusedLayers<T>&, Index max_batch);
 
   Planner(MakeBlock make_block, bool for_training, Index max_batch)
       : make_block_(make_block), for_training_(for_training), max_batch_(max_batch) {}
@@ -124,8 +124,7 @@ class Planner {
     for (const Chain<T>& chain : branches.chains()) {
       const Index output = add_chain(chain, chain.size(), input);
       channels = {channels.end, channels.end + plan_.slots[output].channels};
-      add_step(own(std::make_shared<JoinBranch<T>>(branches.output_shape(), channels)), {}, output,
-               joined);
+      add_step(own(new JoinBranch<T>(branches.output_shape(), channels)), {}, output, joined);
     }
     return joined;
   }
@@ -144,9 +143,9 @@ class Planner {
     if (!layers.empty()) parameters_seen_ += std::ssize(layers.front()->parameters());
   }
 
-  [[gnu::cold]] const Operation<T>* own(const std::shared_ptr<const Operation<T>>& operation) {
-    plan_.owned.push_back(operation);
-    return operation.get();
+  [[gnu::cold]] const Operation<T>* own(const Operation<T>* made) {
+    plan_.owned.push_back(std::shared_ptr<const Operation<T>>(made));
+    return made;
   }
 
   Plan<T> plan_;

@@ -107,7 +107,7 @@ class TrainableBlock : public LinearBlock<T> {
     });
   }
 
-  [[gnu::noinline]] T* unpool(const Backward<T>& pass, Range samples, T* dz) const {
+  BIFOLIO_OUT_OF_LINE T* unpool(const Backward<T>& pass, Range samples, T* dz) const {
     for (Index n = samples.begin; n < samples.end; ++n) {
       const Index at = n * this->memo_size();
       kernels::max_pool_backward(pooling_, pass.output_gradient.data() + at, pass.memo + at,

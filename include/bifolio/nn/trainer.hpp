@@ -35,8 +35,8 @@ class Trainer {
 
   /// Trains on one batch of any size, and returns its score from before the update.
   /// If the loss is not finite, this throws and changes no weight.
-  [[gnu::noinline]] Score step(const DataView& inputs, const DataView& targets,
-                               double rate_factor = 1) {
+  BIFOLIO_OUT_OF_LINE Score step(const DataView& inputs, const DataView& targets,
+                                 double rate_factor = 1) {
     const Score score = compute_gradients(inputs, targets);
     update(rate_factor);
     return score;
@@ -61,6 +61,7 @@ class Trainer {
     const Index samples = outputs.rows();
     const DataView truth = loss_.checked(targets, samples);
     double weight = 0;
+    BIFOLIO_PLAIN_LOOP
     for (Index n = 0; n < samples; ++n) weight += loss_.weight(truth, n);
 
     MatrixView<T> gradient = passes_.output_gradient();
@@ -72,6 +73,7 @@ class Trainer {
       }
     });
     Score total;
+    BIFOLIO_PLAIN_LOOP
     for (Index n = 0; n < samples; ++n) total += scores_[n];
     if (!is_finite(total.weighted_loss) || !all_finite(outputs.data(), outputs.size())) {
       fail("training diverged at step ", steps() + 1,
@@ -89,8 +91,9 @@ class Trainer {
 
  private:
   [[gnu::cold]] static std::vector<Parameter<T>*> parameters_of(Sequential<T>& net) {
-    std::vector<Parameter<T>*> parameters;
-    for (const auto& named : net.parameters()) parameters.push_back(named.parameter);
+    const auto named = net.parameters();
+    std::vector<Parameter<T>*> parameters(named.size());
+    for (std::size_t p = 0; p < named.size(); ++p) parameters[p] = named[p].parameter;
     return parameters;
   }
 

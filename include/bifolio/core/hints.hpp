@@ -1,4 +1,4 @@
-// Hints for the compiler's loop optimiser.
+// Hints for the compiler's optimiser.
 #pragma once
 
 #define BIFOLIO_PRAGMA(text) _Pragma(#text)
@@ -16,3 +16,10 @@
 
 /// Keeps -O3 from unrolling a loop that gains nothing by it, which saves compile time.
 #define BIFOLIO_PLAIN_LOOP BIFOLIO_PRAGMA(GCC unroll 1)
+
+/// Compiles a function once, and not again inside or for each caller.
+#if defined(__clang__)
+#define BIFOLIO_OUT_OF_LINE [[gnu::noinline]]
+#else
+#define BIFOLIO_OUT_OF_LINE [[gnu::noinline, gnu::noclone]]
+#endif
