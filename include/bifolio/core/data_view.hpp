@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <ranges>
+#include <iterator>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -24,8 +24,9 @@ class DataView {
   DataView() = default;
 
   // NOLINTBEGIN(*-explicit-constructor): callers pass their containers as they are.
-  template <std::ranges::contiguous_range Values>
-    requires(!std::is_base_of_v<Eigen::EigenBase<Values>, Values>)
+  template <class Values>
+    requires(!std::is_base_of_v<Eigen::EigenBase<Values>, Values> &&
+             std::contiguous_iterator<std::ranges::iterator_t<const Values>>)
   DataView(const Values& values)
       : data_(std::ranges::data(values)),
         type_(type_of(std::ranges::data(values))),

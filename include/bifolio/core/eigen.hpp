@@ -12,6 +12,8 @@
 #pragma GCC diagnostic pop
 #endif
 
+#include <span>
+
 #include "bifolio/core/buffer.hpp"
 
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "bifolio needs Eigen 3.4 or later");
@@ -27,6 +29,18 @@ template <class T>
 using MatrixView = Eigen::Map<Matrix<T>>;
 template <class T>
 using ConstMatrixView = Eigen::Map<const Matrix<T>>;
+
+/// A span over a container. std::span's own constructor takes far longer to compile.
+template <class Container>
+auto span_of(Container& values) {
+  return std::span<std::remove_pointer_t<decltype(values.data())>>(values.data(), values.size());
+}
+
+/// The start of row n. It compiles much faster than row(n).data().
+template <class View>
+auto* row_start(View& view, Index n) {
+  return view.data() + n * view.cols();
+}
 
 constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }

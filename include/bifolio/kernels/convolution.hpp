@@ -93,7 +93,7 @@ class Convolution {
                        .bias = epilogue.bias != nullptr ? epilogue.bias + column : nullptr,
                        .relu = epilogue.relu};
     for (const Region& region : regions_) {
-      product.terms = region.terms;
+      product.terms = span_of(region.terms);
       product.rows = region.pixels_of(samples);
       if (rows == nullptr) {
         multiply(product, term_block);
@@ -109,7 +109,7 @@ class Convolution {
     std::array<Link, 2 * min_rows> wanted;  // Filled below.
     std::size_t count = 0;
     const auto flush = [&] {
-      product.rows = std::span(wanted).first(count);
+      product.rows = span_of(wanted).first(count);
       multiply(product, term_block);
       count = 0;
     };

@@ -20,7 +20,7 @@ struct Region {
   Index pixels_per_sample = 0;
 
   [[nodiscard]] std::span<const Link> pixels_of(Index samples) const {
-    return std::span(pixels).first(samples * pixels_per_sample);
+    return span_of(pixels).first(samples * pixels_per_sample);
   }
 };
 

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "bifolio/kernels/backward_scratch.hpp"
@@ -228,10 +227,10 @@ class SparseBackward {
       std::array<V, Taps> held;
       BIFOLIO_UNROLL
       for (int t = 0; t < Taps; ++t) held[t] = V::load(row + t * filters * V::size);
-      for (const NonZero<T>& entry :
-           std::span(scratch.non_zeros.data() + list * capacity_, scratch.indices[list])) {
-        const V gradient = V::all(entry.gradient);
-        const Index offset = entry.offset;
+      const NonZero<T>* entry = scratch.non_zeros.data() + list * capacity_;
+      for (const NonZero<T>* const end = entry + scratch.indices[list]; entry < end; ++entry) {
+        const V gradient = V::all(entry->gradient);
+        const Index offset = entry->offset;
         BIFOLIO_UNROLL
         for (int t = 0; t < Taps; ++t) {
           T* const pixel = shifted[t] + offset;

@@ -24,7 +24,7 @@ void add_weight_gradient(const Convolution<T>& forward, const T* x, const T* dy,
   const Panels& panels = forward.panels();
   for (const Region& region : forward.regions()) {
     const auto term_at = [&](Index row) {
-      return std::partition_point(region.terms.begin(), region.terms.end(),
+      return std::partition_point(region.terms.data(), region.terms.data() + region.terms.size(),
                                   [&](Link term) { return term.target < row * panels.width; });
     };
     multiply<T>({.a = x,

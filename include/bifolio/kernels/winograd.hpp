@@ -102,8 +102,8 @@ class Winograd {
         multiply<T>({.a = factors_.data(),
                      .b = g + panel * taps * matrix + row,
                      .out = u + panel * panels_.panel_size() + row,
-                     .rows = std::span(rows).first(points_.area()),
-                     .terms = std::span(terms).first(taps),
+                     .rows = span_of(rows).first(points_.area()),
+                     .terms = span_of(terms).first(taps),
                      .columns = panels_.width},
                     taps);
       }
@@ -129,7 +129,7 @@ class Winograd {
           transform_input(tiles[count], in, scratch + count * input_size_, spare_of(scratch));
           ++count;
           if (--left > 0 && count < even_block) continue;
-          finish_block(std::span(tiles).first(count), u, epilogue, out, scratch);
+          finish_block(span_of(tiles).first(count), u, epilogue, out, scratch);
           count = 0;
         }
       }
@@ -197,8 +197,8 @@ class Winograd {
         multiply<T>({.a = scratch + point * depth_,
                      .b = u + panels_.offset(point, 0, column),
                      .out = sums + point * panels_.width,
-                     .rows = std::span(rows_).first(tiles.size()),
-                     .terms = terms_,
+                     .rows = span_of(rows_).first(tiles.size()),
+                     .terms = span_of(terms_),
                      .columns = round_up(columns, Vector<T>::size)},
                     1024);
       }

@@ -43,7 +43,7 @@ class Backpropagation {
   /// The gradient with respect to the inputs, after backward(true).
   MatrixView<T> input_gradient() { return slot_gradient(0); }
   /// One per parameter, in the order of Sequential::parameters().
-  [[nodiscard]] std::span<const Gradient<T>> gradients() const { return gradients_; }
+  [[nodiscard]] std::span<const Gradient<T>> gradients() const { return span_of(gradients_); }
 
   void backward(bool to_input = false) {
     find_needed_slots(to_input);
@@ -86,7 +86,7 @@ class Backpropagation {
                      .output = state_.values(plan_, step.output),
                      .output_gradient = slot_gradient(step.output),
                      .input_gradient = {dx, dx != nullptr ? state_.samples() : 0, size},
-                     .gradients = std::span(gradients_).subspan(step.first_parameter, parameters),
+                     .gradients = span_of(gradients_).subspan(step.first_parameter, parameters),
                      .training = settings_.training,
                      .random = settings_.random.fork(step.random_key),
                      .threads = threads_,

@@ -22,7 +22,7 @@ template <class T>
     Buffer<T> unused_gradient(outputs.cols());
     for (Index n = part.begin; n < part.end; ++n) {
       scores[n] =
-          loss.score(outputs.row(n - part.begin).data(), truth, n, 0, unused_gradient.data());
+          loss.score(row_start(outputs, n - part.begin), truth, n, 0, unused_gradient.data());
     }
   });
   Score total;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
-#include <numeric>
 #include <type_traits>
 #include <vector>
 
@@ -76,7 +75,7 @@ class TrainingLoop {
     const auto start = std::chrono::steady_clock::now();
     const Index samples = std::ssize(order_);
     const Index batch_size = std::min(options_.batch_size, samples);
-    std::iota(order_.begin(), order_.end(), 0);
+    for (Index n = 0; n < samples; ++n) order_[n] = n;
     if (options_.shuffle) random_.fork(0).fork(number).shuffle(order_);
 
     Epoch& epoch = unfinished_;
@@ -86,7 +85,7 @@ class TrainingLoop {
       const SchedulePoint point{trainer_.steps(), options_.epochs * ceil_div(samples, batch_size),
                                 number - 1};
       const double factor = options_.schedule ? options_.schedule(point) : 1;
-      const Batch<T> batch = make_batch(std::span(order_).subspan(done, count), number);
+      const Batch<T> batch = make_batch(span_of(order_).subspan(done, count), number);
       epoch.training += trainer_.step(batch.inputs, batch.targets, factor);
       epoch.learning_rate = factor * trainer_.learning_rate();
       done += count;
@@ -120,8 +119,8 @@ class TrainingLoop {
                    .threads = threads_};
     parallel_ranges(count, 200 + size / 4, threads_, [&](Range part) {
       for (Index n = part.begin; n < part.end; ++n) {
-        copy_sample(data_.inputs, samples[n], &batch.inputs(n, 0));
-        data_.targets.copy_row(samples[n], &batch.targets(n, 0));
+        copy_sample(data_.inputs, samples[n], row_start(batch.inputs, n));
+        data_.targets.copy_row(samples[n], row_start(batch.targets, n));
       }
     });
     if (options_.augment) options_.augment(batch);

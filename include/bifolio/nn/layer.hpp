@@ -101,8 +101,8 @@ class Module {
 
   [[nodiscard]] Shape input_shape() const { return input_; }
   [[nodiscard]] Shape output_shape() const { return output_; }
-  [[nodiscard]] std::span<Parameter<T>> parameters() { return parameters_; }
-  [[nodiscard]] std::span<const Parameter<T>> parameters() const { return parameters_; }
+  [[nodiscard]] std::span<Parameter<T>> parameters() { return span_of(parameters_); }
+  [[nodiscard]] std::span<const Parameter<T>> parameters() const { return span_of(parameters_); }
 
  protected:
   /// Checks the options against the input, declares the parameters, and returns the output shape.

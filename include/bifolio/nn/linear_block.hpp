@@ -119,8 +119,8 @@ class LinearBlock : public Operation<T> {
       heights[n] = layers_.linear->real_rows(pass.input_rows[samples.begin + n]);
     }
     const Index* const rows = masked ? heights.data() : nullptr;
-    const T* const in = pass.input.data() + samples.begin * pass.input.cols();
-    T* maps = pooled() ? scratch : &pass.output(samples.begin, 0);
+    const T* const in = row_start(pass.input, samples.begin);
+    T* maps = pooled() ? scratch : row_start(pass.output, samples.begin);
     // ReLU and the maximum commute, and there are fewer values after the pool.
     const kernels::Epilogue<T> epilogue{layers_.linear->bias(), layers_.relu && !pooled()};
     if (winograd_) {
@@ -131,7 +131,7 @@ class LinearBlock : public Operation<T> {
     for (Index n = samples.begin; pooled() && n < samples.end; ++n) {
       T* const winners = pass.memo != nullptr ? pass.memo + n * memo_size() : nullptr;
       kernels::max_pool(pooling_, maps, masked ? heights[n - samples.begin] : window_.y.output,
-                        layers_.relu, &pass.output(n, 0), winners);
+                        layers_.relu, row_start(pass.output, n), winners);
       maps += window_.output().size();
     }
     if (drops(pass.training)) {

@@ -45,7 +45,7 @@ class Parameter {
       : name_(std::move(name)), shape_(std::move(shape)), panels_(panels) {
     for (const Index extent : shape_) {
       require(extent > 0 && extent <= max_parameter_size / size_, concat("the shape of ", name_),
-              shape_text(shape_), "hold from 1 to ", max_parameter_size, " values");
+              shape_text(span_of(std::as_const(shape_))), "hold from 1 to ", max_parameter_size, " values");
       size_ *= extent;
     }
   }
@@ -59,7 +59,7 @@ class Parameter {
   [[nodiscard]] Index row_size() const { return size_ / shape_.front(); }
 
   /// The stored values, padded with zeros to whole vectors. Empty until they are first set.
-  [[nodiscard]] std::span<const T> storage() const { return values_; }
+  [[nodiscard]] std::span<const T> storage() const { return span_of(values_); }
   [[nodiscard]] const T* data() const { return values_.data(); }
 
   [[nodiscard]] const DerivedValues<T>& derived() const { return derived_; }
@@ -68,7 +68,7 @@ class Parameter {
   template <class Change>
   void edit(const Change& change) {
     derived_.expire();
-    change(std::span<T>(values_));
+    change(span_of(values_));
   }
 
   /// Sets each value, in PyTorch's order, to next().
@@ -115,7 +115,7 @@ class Parameter {
   /// The reverse.
   [[nodiscard]] BIFOLIO_OUT_OF_LINE Buffer<T> pack(std::span<const T> plain) const {
     require(plain.empty() || std::ssize(plain) == size_, concat("the number of values for ", name_),
-            plain.size(), "be ", size_, " for shape ", shape_text(shape_));
+            plain.size(), "be ", size_, " for shape ", shape_text(span_of(std::as_const(shape_))));
     Buffer<T> stored(plain.empty() ? 0 : stored_size());
     if (const T* next = plain.data(); !plain.empty())
       for_each_offset([&](Index offset) { stored[offset] = *next++; });

@@ -78,8 +78,9 @@ class Planner {
       plan_.owned.push_back(chain.share(i));
       const auto* pool = chain.template find<MaxPool<T>>(i);
       plan_.masks_padding |= pool != nullptr && pool->masks_padding();
-      if (const auto flatten = chain.flatten_absorbed_by(i))
+      if (const auto flatten = chain.flatten_absorbed_by(i)) {
         std::erase(queue.layers, &chain[*flatten]);
+      }
       if (for_training_ || chain.template find<Dropout<T>>(i) == nullptr) {
         queue.layers.push_back(&chain[i]);
       }

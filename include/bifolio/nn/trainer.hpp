@@ -68,8 +68,8 @@ class Trainer {
     grow(scores_, samples);
     parallel_ranges(samples, 150 + outputs.cols(), threads_, [&](Range part) {
       for (Index n = part.begin; n < part.end; ++n) {
-        scores_[n] = loss_.score(outputs.row(n).data(), truth, n, weight > 0 ? 1 / weight : 0,
-                                 &gradient(n, 0));
+        scores_[n] = loss_.score(row_start(outputs, n), truth, n, weight > 0 ? 1 / weight : 0,
+                                 row_start(gradient, n));
       }
     });
     Score total;

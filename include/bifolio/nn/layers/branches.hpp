@@ -26,8 +26,8 @@ class Branches : public Module<T> {
     return *this;
   }
 
-  [[nodiscard]] std::span<Chain<T>> chains() { return chains_; }
-  [[nodiscard]] std::span<const Chain<T>> chains() const { return chains_; }
+  [[nodiscard]] std::span<Chain<T>> chains() { return span_of(chains_); }
+  [[nodiscard]] std::span<const Chain<T>> chains() const { return span_of(chains_); }
 
   [[nodiscard, gnu::cold]] Description describe() const override {
     Description description{"branches"};

@@ -77,16 +77,16 @@ class MaxPool : public Pool<T> {
     this->for_each_sample(pass, [&](Index n) {
       const Index height = masks_padding() ? pass.input_rows[n] : this->window().y.input;
       T* const winners = pass.memo != nullptr ? pass.memo + n * memo_size() : nullptr;
-      kernels::max_pool(this->window(), pass.input.row(n).data(), height, false,
-                        pass.output.row(n).data(), winners);
+      kernels::max_pool(this->window(), row_start(pass.input, n), height, false,
+                        row_start(pass.output, n), winners);
     });
   }
 
   // dx = dy at each window's winner, 0 elsewhere
   void backward(Backward<T>& pass) const override {
     this->for_each_sample(pass, [&](Index n) {
-      kernels::max_pool_backward(this->window(), pass.output_gradient.row(n).data(),
-                                 pass.memo + n * memo_size(), pass.input_gradient.row(n).data());
+      kernels::max_pool_backward(this->window(), row_start(pass.output_gradient, n),
+                                 pass.memo + n * memo_size(), row_start(pass.input_gradient, n));
     });
   }
 };
@@ -142,15 +142,15 @@ class AveragePool2d : public Pool<T> {
 
   void forward(Forward<T>& pass) const override {
     this->for_each_sample(pass, [&](Index n) {
-      kernels::average_pool(this->window(), pass.input.row(n).data(), pass.output.row(n).data());
+      kernels::average_pool(this->window(), row_start(pass.input, n), row_start(pass.output, n));
     });
   }
 
   // dx = dy / window size, summed over the windows that hold the pixel
   void backward(Backward<T>& pass) const override {
     this->for_each_sample(pass, [&](Index n) {
-      kernels::average_pool_backward(this->window(), pass.output_gradient.row(n).data(),
-                                     pass.input_gradient.row(n).data());
+      kernels::average_pool_backward(this->window(), row_start(pass.output_gradient, n),
+                                     row_start(pass.input_gradient, n));
     });
   }
 
