@@ -3,6 +3,7 @@
 #include <bifolio/io/demand_model_file.hpp>
 #include <bifolio/models/train_demand_model.hpp>
 
+#include "cli/interruption.hpp"
 #include "cli/model_loading.hpp"
 #include "support/csv_output.hpp"
 #include "support/dates.hpp"
@@ -47,7 +48,8 @@ Rows with_header(Rows rows) {
 }  // namespace
 
 void train_demand(const DemandArguments& arguments) {
-  check_outputs({arguments.model, arguments.report}, {arguments.table});
+  const Path checkpoint = checkpoint_beside(arguments.model);
+  check_outputs({arguments.model, arguments.report, checkpoint}, {arguments.table});
   models::DemandColumns columns{arguments.target,  arguments.categories, arguments.classes,
                                 arguments.numbers, arguments.dates,      arguments.since};
   if (column_names(columns, false).empty())
@@ -57,6 +59,7 @@ void train_demand(const DemandArguments& arguments) {
 
   const bool paper = arguments.preset == "paper";
   ProgressBar bar("trials");
+  const Interruption interruption;
   const models::DemandOptions options{
       .preset = paper ? models::Preset::paper : models::Preset::best,
       .weights = data.weights,
@@ -66,11 +69,15 @@ void train_demand(const DemandArguments& arguments) {
       .threads = arguments.threads,
       .on_progress = [&](Index trials) {
         bar.update("Choosing settings", trials, std::max<Index>(trials + 1, paper ? 30 : 20));
-        return true;
+        return !Interruption::happened();
       }};
   const auto trained = with_context(arguments.table.string(), [&] {
     return models::train_demand_model(data.titles, data.loans, options);
   });
+  if (Interruption::happened()) {
+    io::save(checkpoint, trained.model);
+    throw Interrupted(concat("stopped; ", checkpoint.string(), " is the best model so far"));
+  }
   io::save(arguments.model, trained.model);
   bar.print("Saved " + arguments.model.string());
 

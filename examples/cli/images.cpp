@@ -101,7 +101,7 @@ Index predict_pictures(const ImageClassifier& model, std::span<const Path> files
 }  // namespace
 
 void train_images(const ImagesArguments& arguments) {
-  const Path checkpoint_path = Path(arguments.model) += ".checkpoint";
+  const Path checkpoint_path = checkpoint_beside(arguments.model);
   check_outputs({arguments.model, arguments.report, checkpoint_path}, {});
   const std::string recipe =
       concat("preset ", arguments.preset, arguments.mirror ? ", mirrored" : "",

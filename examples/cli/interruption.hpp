@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <filesystem>
 #include <stdexcept>
 
 namespace bifolio::cli {
@@ -11,6 +12,11 @@ namespace bifolio::cli {
 struct Interrupted : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+/// Where interrupted training leaves what it has, so that an earlier model stays whole.
+inline std::filesystem::path checkpoint_beside(std::filesystem::path model) {
+  return model += ".checkpoint";
+}
 
 /// Catches the signals while it lives. A second one ends the program at once.
 class Interruption {

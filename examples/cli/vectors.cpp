@@ -4,6 +4,7 @@
 #include <chrono>
 #include <numeric>
 
+#include "cli/interruption.hpp"
 #include "cli/words.hpp"
 #include "support/csv_output.hpp"
 #include "support/format.hpp"
@@ -48,7 +49,8 @@ void write_report(const VectorsArguments& arguments, const Rows& metrics,
 
 void train_vectors(const VectorsArguments& arguments) {
   const auto start = std::chrono::steady_clock::now();
-  check_outputs({arguments.file, arguments.report}, {arguments.corpus});
+  const Path checkpoint = checkpoint_beside(arguments.file);
+  check_outputs({arguments.file, arguments.report, checkpoint}, {arguments.corpus});
   require(arguments.file.extension() != ".gz", "--out", arguments.file.string(),
           "not end in .gz: output is not compressed");
   text::SkipGramOptions options = arguments.options;
@@ -64,14 +66,19 @@ void train_vectors(const VectorsArguments& arguments) {
   bar.print(concat("Read ", grouped(tokens), " words, ", grouped(corpus.words().size()),
                    " of them distinct"));
 
+  const Interruption interruption;
   options.on_progress = [&](const text::SkipGramProgress& progress) {
     const std::string label = concat("Epoch ", progress.epoch, "/", progress.epochs);
     if (progress.epoch_finished) bar.print(concat(label, ": loss ", fixed(progress.loss, 4)));
     bar.update(label, progress.tokens_done, progress.tokens_total);
-    return true;
+    return !Interruption::happened();
   };
   const auto result = with_context(arguments.corpus.string(),
                                    [&] { return text::train_skip_gram(corpus, options); });
+  if (result.cancelled) {
+    io::save_vectors(checkpoint, result.vectors, io::VectorFormat::binary, arguments.threads);
+    throw Interrupted(concat("stopped; ", checkpoint.string(), " has the vectors so far"));
+  }
   io::save_vectors(arguments.file, result.vectors, arguments.threads);
   bar.print("Saved " + arguments.file.string());
 

@@ -182,9 +182,7 @@ TEST_CASE("Ctrl-C leaves a model that can be used, and resuming gives the unbrok
   write_idx(folder, "t10k");
   const std::string options = " images train idx --batch-size 2 --epochs 200 --out ";
   folder.run("bifolio" + options + "whole");
-  const Outcome stopped =
-      folder.run(concat("mkfifo log; '", BIFOLIO_COMMAND, "'", options,
-                        "m 2> log & { read a; read b; kill -INT $!; cat; } < log; wait $!"));
+  const Outcome stopped = folder.interrupted(options + "m");
   CHECK(stopped.status == 130);
   CHECK_CONTAINS(stopped.out, "--resume goes on");
   CHECK_FALSE(exists(folder / "m"));

@@ -28,6 +28,12 @@ TEST_CASE("the segment and vectors commands") {
   folder.write("pairs", "a1 a2 9\na1 b2 1\n");
   CHECK(folder.run("bifolio vectors evaluate v.bin --pairs pairs").metric("spearman") == 1);
   CHECK_CONTAINS(folder.error_of("bifolio vectors train corpus --out corpus"), "also an input");
+
+  CHECK(folder.interrupted("vectors train corpus --out v.bin --dim 8 --epochs 100000").status ==
+        130);
+  CHECK(folder.read("v.bin").starts_with("160 20\n"));
+  CHECK(folder.read("v.bin.checkpoint").starts_with("160 8\n"));
+  CHECK(folder.run("bifolio vectors similar v.bin.checkpoint c3").status == 0);
 }
 
 TEST_CASE("exact mode equals jieba on every line of CSL" * needs_data()) {

@@ -109,6 +109,14 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("threads that share the first cuts of the tree change no label") {
+  Random random(5);
+  const Table x = lattice_points(60'000, 3, 1, random);
+  const cluster::Dbscan serial(x, {.eps = 1, .min_samples = 6, .threads = 1});
+  CHECK(serial.clusters() > 1);
+  CHECK(cluster::Dbscan(x, {.eps = 1, .min_samples = 6, .threads = 7}).labels() == serial.labels());
+}
+
 TEST_CASE("a million equal points, and dense blobs, need no lists of neighbours") {
   CHECK(cluster::Dbscan(Table::Ones(1'000'000, 2).eval(), {0.5, 10}).clusters() == 1);
   Random random(2);

@@ -229,6 +229,19 @@ TEST_CASE_TEMPLATE("softmax and activations", T, float, double) {
   }
 }
 
+TEST_CASE_TEMPLATE("the vector exponential is right to a few roundings", T, float, double) {
+  using V = kernels::Vector<T>;
+  Random random(9);
+  const double range = sizeof(T) == 4 ? 80 : 700;
+  double worst = 0;
+  for (const T x : random_values<T>(20'000, random, -range, range)) {
+    std::array<T, V::size> y{};
+    exp(V::all(x)).store(y.data());
+    worst = std::max(worst, std::abs(y[0] / std::exp(static_cast<double>(x)) - 1));
+  }
+  CHECK(worst < 4 * std::numeric_limits<T>::epsilon());
+}
+
 TEST_CASE("dropout keeps the right share, independently from place to place and key to key") {
   const Eigen::ArrayXf ones = Eigen::ArrayXf::Ones(200'000);
   const Index n = ones.size();

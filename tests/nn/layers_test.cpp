@@ -141,6 +141,67 @@ TEST_CASE("eight threads predict on one const network, and get the serial answer
   CHECK(answers == net.predict(pixels, 3));
 }
 
+TEST_CASE("with Winograd's method, a text scores the same alone, and as in a plain loop") {
+  constexpr Index dimensions = 90;
+  Net net({.height = 30});
+  net.add(nn::Embedding({.words = 50, .dimensions = dimensions, .padding_id = 0}));
+  net.add(nn::Conv2d({.filters = 70, .kernel = {3, dimensions}})).add(nn::MaxOverTime());
+  REQUIRE(
+      kernels::winograd_points<float>(net.layers().find<nn::Linear<float>>(1)->window().folded())
+          .area() > 1);
+  Random random(3);
+  Matrix<int> ids = Matrix<int>::Zero(31, 30);
+  for (Index length = 0; length <= 30; ++length) {
+    for (Index t = 0; t < length; ++t)
+      ids(length, t) = static_cast<int>(random_between(random, 1, 49));
+  }
+  const Floats words = net.parameter("0.weight").values();
+  const Floats weights = net.parameter("1.weight").values();
+  const Matrix<float> together = net.predict(ids);
+  for (Index length = 1; length <= 30; ++length) {
+    CHECK(together.row(length) == net.predict(ids.row(length)));
+    std::vector<double> best(70, -1e9);
+    for (Index at = 0; at < std::max<Index>(length - 2, 1); ++at) {
+      for (Index f = 0; f < 70; ++f) {
+        double sum = 0;
+        for (Index i = 0; i < 3 * dimensions; ++i) {
+          sum += weights[f * 3 * dimensions + i] *
+                 words[ids(length, at + i / dimensions) * dimensions + i % dimensions];
+        }
+        best[f] = std::max(best[f], sum);
+      }
+    }
+    CHECK(relative_error(flat(together.row(length)), best) < 2e-6);
+  }
+}
+
+TEST_CASE("a workspace follows every change to the weights") {
+  Net net = models::colour_cnn({12, 12, 3}, 5);
+  Random random(4);
+  const Floats x = random_values<float>(net.input_shape().size(), random);
+  auto workspace = net.make_workspace();
+  Floats before(5);
+  net.predict(x, before, workspace);
+  const auto check_followed = [&] {
+    Floats now(5);
+    net.predict(x, now, workspace);
+    CHECK(now != before);
+    CHECK(now == flat(Net(net).predict(x)));
+    before = now;
+  };
+  nn::Parameter<float>& weight = net.parameter("4.weight");
+  weight.assign(random_values<float>(weight.size(), random, -0.1, 0.1));
+  check_followed();
+  weight.fill_uniform(random, 0.05);
+  check_followed();
+  weight.edit([](std::span<float> values) { std::ranges::reverse(values); });
+  check_followed();
+  weight = models::colour_cnn({12, 12, 3}, 5, 9).parameter("4.weight");
+  check_followed();
+  nn::Trainer(net, nn::Sgd{0.1}).step(x, std::vector{1});
+  check_followed();
+}
+
 TEST_CASE("a copy of a network has weights of its own") {
   Net net({.channels = 1});
   net.add(nn::Branches().add(nn::Dense(1))).parameter("0.0.0.weight").assign(Floats{2});

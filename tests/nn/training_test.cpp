@@ -51,7 +51,7 @@ void check_reproducible(const Net& start, const DataView& x, const std::vector<i
                       history.epochs[1].validation[0].loss());
   };
   const auto serial = train(1, 1);
-  for (const int threads : {2, 3, 16}) CHECK((train(threads, 1) == serial));
+  for (const int threads : {2, 3, 40}) CHECK((train(threads, 1) == serial));
   CHECK((train(1, 2) != serial));
 }
 

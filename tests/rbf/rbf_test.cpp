@@ -115,6 +115,18 @@ TEST_CASE("repeated, contradictory and constant inputs give finite weights and a
   CHECK_ERROR("at least 4", rbf::fit(std::vector{0.0, 1.0}, std::vector{0.0, 1.0}));
 }
 
+TEST_CASE("a ridge that is too small for more samples is raised, and the fit stays close") {
+  Random random(8);
+  const Table x = random_table(3000, 2, random);
+  const Eigen::VectorXd y = wave(x);
+  const auto units = units_at(x.topRows(60), 0.8);
+  const auto raised = rbf::detail::refit(units, {x, y}, 1e-13, 2);
+  const double ridge = raised.summary.chosen.ridge;
+  CHECK(ridge > 1e-13);
+  CHECK(relative_error(flat(raised.network.predict(x)), flat(y)) < 0.03);
+  CHECK(raised.network.weights() == rbf::fit_weights(units, {x, y}, ridge).network.weights());
+}
+
 TEST_CASE("nearest-neighbour clustering and k-means") {
   const auto one_pass =
       cluster::nearest_neighbour(std::vector{0.0, 1.0, 1.5, 0.9, 9.0}, {.radius = 1});

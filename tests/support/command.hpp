@@ -31,6 +31,12 @@ struct Shell : ScratchFolder {
     return {WEXITSTATUS(status), logs.read("out"), logs.read("err")};
   }
 
+  /// Runs the command, and sends it Ctrl-C after two lines of progress. The rest are in `out`.
+  [[nodiscard]] Outcome interrupted(const std::string& arguments) const {
+    return run(concat("mkfifo log; '", BIFOLIO_COMMAND, "' ", arguments,
+                      " 2> log & { read a; read b; kill -INT $!; cat; } < log; wait $!"));
+  }
+
   /// The message of a line that must fail cleanly.
   [[nodiscard]] std::string error_of(const std::string& line) const {
     const Outcome outcome = run(line);

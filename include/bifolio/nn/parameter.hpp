@@ -45,7 +45,8 @@ class Parameter {
       : name_(std::move(name)), shape_(std::move(shape)), panels_(panels) {
     for (const Index extent : shape_) {
       require(extent > 0 && extent <= max_parameter_size / size_, concat("the shape of ", name_),
-              shape_text(span_of(std::as_const(shape_))), "hold from 1 to ", max_parameter_size, " values");
+              shape_text(span_of(std::as_const(shape_))), "hold from 1 to ", max_parameter_size,
+              " values");
       size_ *= extent;
     }
   }
