@@ -21,12 +21,17 @@ def dense(*sizes: int) -> nn.Module:
     return nn.Sequential(*layers[:-1])
 
 
-def mlp() -> nn.Module:
-    return dense(784, 512, 256, 10)
+class DenseAsConvolutions(nn.Module):
+    """The batch as one column of pixels. oneDNN then does the products, on some CPUs faster."""
 
+    def __init__(self, *sizes: int) -> None:
+        super().__init__()
+        hidden = [conv(inputs, units, 1) for inputs, units in itertools.pairwise(sizes[:-1])]
+        self.layers = nn.Sequential(*hidden, nn.Conv2d(sizes[-2], sizes[-1], 1))
 
-def many_classes() -> nn.Module:
-    return dense(256, 256, 10_000)
+    def forward(self, x: Tensor) -> Tensor:
+        column = x.view(1, len(x), 1, -1).permute(0, 3, 1, 2)
+        return self.layers(column).permute(0, 2, 3, 1).reshape(len(x), -1)
 
 
 def lenet() -> nn.Module:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import torch
 from timing import THREADS, Setting
 from torch import Tensor, nn
+from torch.utils.mkldnn import to_mkldnn
 from workloads import WORKLOADS, Workload
 
 
@@ -54,6 +55,18 @@ def prediction_call(net: nn.Module, batches: list[Tensor], compiled: bool) -> Ca
     return predict
 
 
+def onednn_call(net: nn.Module, batches: list[Tensor]) -> Callable[[], Tensor]:
+    """Dense layers with their weights packed for oneDNN."""
+    packed = to_mkldnn(net.eval())
+    data = itertools.cycle(batches)
+
+    def predict() -> Tensor:
+        with torch.inference_mode():
+            return packed(next(data).to_mkldnn()).to_dense().softmax(1)
+
+    return predict
+
+
 def settings(benchmark: str) -> list[Setting]:
     kind, name = benchmark.split("/")
     workload = WORKLOADS[name]
@@ -72,4 +85,12 @@ def settings(benchmark: str) -> list[Setting]:
             else:
                 call = prediction_call(net, batches, mode == "compiled")
             found.append(Setting(f"PyTorch {mode}{form}", call, workload.batch))
+    if (
+        kind == "infer"
+        and not workload.words
+        and len(workload.shape) == 1
+        and workload.dtype == torch.float32
+    ):
+        call = onednn_call(workload.forms[""](), workload.inputs(workload.batch))
+        found.append(Setting("PyTorch to_mkldnn", call, workload.batch))
     return found

@@ -35,19 +35,26 @@ def text_forms(make: Callable[[str], nn.Module]) -> dict[str, Callable[[], nn.Mo
     return {f", as {form}": partial(make, form) for form in ("image", "channels", "Conv1d")}
 
 
+def dense_forms(*sizes: int) -> dict[str, Callable[[], nn.Module]]:
+    return {
+        "": partial(other.dense, *sizes),
+        ", as Conv2d": partial(other.DenseAsConvolutions, *sizes),
+    }
+
+
 WORKLOADS = {
     "colour-cnn": Workload({"": networks.colour_cnn}, (3, 28, 28), 64),
     "title-cnn": Workload(text_forms(networks.title_cnn), (20,), 128, 38, 50_000),
     "kim-cnn": Workload(text_forms(networks.KimCnn), (56,), 50, 2, 20_000),
     "plain-cnn": Workload({"": networks.plain_cnn}, (3, 32, 32), 64),
     "lenet": Workload({"": other.lenet}, (1, 32, 32), 64),
-    "mlp": Workload({"": other.mlp}, (784,), 64),
+    "mlp": Workload(dense_forms(784, 512, 256, 10), (784,), 64),
     "odd-channels": Workload({"": other.odd_channels}, (3, 32, 32), 64),
     "1x1": Workload({"": other.small_kernels}, (32, 28, 28), 64),
     "7x7": Workload({"": other.large_kernels}, (3, 32, 32), 64),
     "128x128": Workload({"": other.large_images}, (3, 128, 128), 16),
     "1m-words": Workload({"": other.ManyWords}, (32,), 128, words=1_000_000),
-    "10k-classes": Workload({"": other.many_classes}, (256,), 64, 10_000),
+    "10k-classes": Workload(dense_forms(256, 256, 10_000), (256,), 64, 10_000),
 }
 for name in ("lenet", "mlp"):
     WORKLOADS |= {f"{name}-batch-{n}": replace(WORKLOADS[name], batch=n) for n in (1, 7, 512)}

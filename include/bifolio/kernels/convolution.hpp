@@ -35,7 +35,7 @@ class Convolution {
       : from_(direction == Direction::forward ? window.input() : window.output()),
         to_(direction == Direction::forward ? window.output() : window.input()),
         panels_(Panels::fit<T>(window.taps(), from_.channels, to_.channels)),
-        group_(std::min(best_group(), max_batch)),
+        group_(std::min(best_group(window), max_batch)),
         regions_(find_regions(window, direction, panels_, group_)) {}
 
   [[nodiscard]] Shape from() const { return from_; }
@@ -76,9 +76,12 @@ class Convolution {
   static constexpr Index min_rows = 192;     // Pixels that share each read of the weights.
   static constexpr Index term_block = 1024;  // Rows of a panel that stay in L2.
 
-  [[nodiscard]] Index best_group() const {
+  [[nodiscard]] Index best_group(const Window& window) const {
     const Index size = std::max(from_.size(), to_.size());
-    const Index wanted = std::max(cached_values / size, ceil_div(min_rows, to_.pixels()));
+    // Each corner pixel is a region of its own, which only more samples make a whole tile.
+    const Index corners = (window.y.before + window.y.after) * (window.x.before + window.x.after);
+    const Index least = 16 * corners > to_.pixels() ? tile_rows(max_tile_vectors) : 1;
+    const Index wanted = std::max({least, cached_values / size, ceil_div(min_rows, to_.pixels())});
     return std::min({wanted, max_group, 4 * max_sample_size / size});
   }
 
