@@ -60,7 +60,7 @@ Input read_input(const DbscanArguments& arguments) {
   constexpr Index batch_rows = 16'384;
   RowBatch next = table.next_rows(batch_rows);
   while (!next.rows.empty()) {
-    const RowBatch batch = std::move(next);
+    const RowBatch batch = std::exchange(next, {});
     const int threads =
         threads_for(100 * std::ssize(batch.rows), resolve_threads(arguments.threads));
     parallel_for(3, threads, [&](Index stage, int) {

@@ -67,7 +67,7 @@ void leave_out_ties(const Sliding& pool, const Values& z, const Values& maxima, 
     for (Index c = 0; c < channels; ++c)
       holders[out * channels + c] += z[in * channels + c] == maxima[out * channels + c];
   });
-  for (std::size_t i = 0; i < dy.size(); ++i) dy[i] *= holders[i] == 1 && maxima[i] != 0;
+  for (std::size_t i = 0; i < dy.size(); ++i) dy[i] *= holders[i] == 1 && maxima[i] != 0 ? 1 : 0;
 }
 
 // Returns the points of Winograd's method along each axis; 1×1 for direct convolution.

@@ -51,10 +51,10 @@ struct Run {
       if (taps.empty()) anchor = source;
       taps.push_back(make_link(source - anchor, t));
     }
-    const auto run =
-        std::find_if(runs.begin(), runs.end(), [&](const Run& r) { return r.taps == taps; });
-    (run != runs.end() ? *run : runs.emplace_back(Run{taps, {}}))
-        .positions.push_back(make_link(anchor, p));
+    std::size_t run = 0;
+    while (run < runs.size() && runs[run].taps != taps) ++run;
+    if (run == runs.size()) runs.push_back({taps, {}});
+    runs[run].positions.push_back(make_link(anchor, p));
   }
   return runs;
 }

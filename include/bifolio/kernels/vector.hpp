@@ -145,8 +145,11 @@ struct Vector {
     // eᵃ = 2ⁿ · eʳ, with |r| ≤ ½ ln 2. One instruction scales by 2ⁿ, which Eigen does not use.
     constexpr int degree = sizeof(T) == 4 ? 7 : 13;
     const Vector n{Eigen::internal::print((a * all(std::numbers::log2e_v<T>)).packet)};
+    // ln 2 is taken in two parts, so that n times the first is exact.
+    constexpr long double ln2 = std::numbers::ln2_v<long double>;
+    constexpr T first = T{355} / 512;
     const Vector r =
-        multiply_add(n, all(T(2.1219444005469058277e-4)), multiply_add(n, all(T(-0.693359375)), a));
+        multiply_add(n, all(static_cast<T>(first - ln2)), multiply_add(n, all(-first), a));
     Vector series = zero();
     double factorial = degree == 7 ? 5040 : 6227020800;
     BIFOLIO_UNROLL

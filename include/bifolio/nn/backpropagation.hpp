@@ -33,10 +33,15 @@ class Backpropagation {
   ConstMatrixView<T> forward(const DataView& inputs, bool training, const Random& random) {
     const DataView samples = inputs.with_width(plan_.slots[0].size(), "the input");
     require_at_least("the batch size", samples.rows(), 1);
-    settings_ = {training, random, threads_};
-    state_.reserve(plan_, samples.rows(), threads_, true);
+    // A step is some twenty parallel loops, and a small one is best left in one core's cache.
+    const Index cycles = 3 * samples.rows() * plan_.cycles_per_sample + plan_.weights;
+    settings_ = {training, random, threads_for(cycles / 20, threads_)};
+    state_.reserve(plan_, samples.rows(), threads(), true);
     return state_.run(plan_, samples, 0, settings_);
   }
+
+  /// The threads that the last batch was worth.
+  [[nodiscard]] int threads() const { return settings_.threads; }
 
   /// Where to write the loss's gradient with respect to the outputs.
   MatrixView<T> output_gradient() { return slot_gradient(plan_.output); }
@@ -89,13 +94,13 @@ class Backpropagation {
                      .gradients = span_of(gradients_).subspan(step.first_parameter, parameters),
                      .training = settings_.training,
                      .random = settings_.random.fork(step.random_key),
-                     .threads = threads_,
+                     .threads = threads(),
                      .memo = state_.memo(s),
                      .scratch = scratch_};
     step.operation->backward(pass);
     if (!adds) return;
     T* const total = slot_gradient(step.input).data();
-    parallel_ranges(state_.samples(), size / 4, threads_, [&](Range part) {
+    parallel_ranges(state_.samples(), size / 4, threads(), [&](Range part) {
       kernels::add_to(total + part.begin * size, dx + part.begin * size, part.size() * size);
     });
   }

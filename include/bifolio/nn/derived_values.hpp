@@ -30,7 +30,7 @@ class DerivedValues {
   template <class Fill>
   const T* get(Index size, const Fill& fill) const {
     if (!fresh_.load(std::memory_order_acquire)) {
-      const std::lock_guard lock(filling_);
+      const std::scoped_lock lock(filling_);
       if (!fresh_.load(std::memory_order_relaxed)) fill(grow(values_, size));
       fresh_.store(true, std::memory_order_release);
     }

@@ -38,7 +38,7 @@ class LinearBlock : public Operation<T> {
     if (points.area() == 1 || whole.taps() != window_.taps()) return;
     winograd_.emplace(window_, points);
     group_ = std::min(winograd_->group(), max_batch);
-    weights(1);  // Now, so that prediction allocates nothing.
+    static_cast<void>(weights(1));  // Now, so that prediction allocates nothing.
   }
 
   [[nodiscard]] Index memo_size() const override { return pooled() ? pooling_.output().size() : 0; }
@@ -103,7 +103,7 @@ class LinearBlock : public Operation<T> {
     return pooled() ? round_up(group_ * window_.output().size(), 64) : 0;
   }
 
-  const T* weights(int threads) const {
+  [[nodiscard]] const T* weights(int threads) const {
     const Parameter<T>& weight = layers_.linear->parameters()[0];
     if (!winograd_) return weight.data();
     return weight.derived().get(winograd_->weights_size(), [&](T* transformed) {

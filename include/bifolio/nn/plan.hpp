@@ -34,6 +34,11 @@ struct Plan {
   Index output = 0;
   bool masks_padding = false;
   std::vector<std::shared_ptr<const void>> owned;  ///< Keeps layers and operations alive.
+
+  /// Rough sizes, to choose tiles and threads by. Embeddings' weights are not counted.
+  Index activations = 0;
+  Index weights = 0;
+  Index cycles_per_sample = 0;
 };
 
 template <class T>
@@ -132,6 +137,8 @@ class Planner {
 
   [[gnu::cold]] Index add_slot(Shape shape) {
     plan_.slots.push_back(shape);
+    plan_.activations += shape.size();
+    plan_.cycles_per_sample += shape.size() / 4;
     return std::ssize(plan_.slots) - 1;
   }
 
@@ -141,7 +148,12 @@ class Planner {
                               Index output) {
     layers_seen_ += std::ssize(layers);
     plan_.steps.push_back({operation, layers, input, output, parameters_seen_, layers_seen_});
-    if (!layers.empty()) parameters_seen_ += std::ssize(layers.front()->parameters());
+    if (layers.empty() || layers.front()->parameters().empty()) return;
+    parameters_seen_ += std::ssize(layers.front()->parameters());
+    const Parameter<T>& weight = layers.front()->parameters()[0];
+    if (weight.sparse) return;
+    plan_.weights += weight.size();
+    plan_.cycles_per_sample += weight.size() * layers.front()->output_shape().pixels() / 32;
   }
 
   [[gnu::cold]] const Operation<T>* own(const Operation<T>* made) {

@@ -86,23 +86,24 @@ class TrainableBlock : public LinearBlock<T> {
   void input_gradient(Backward<T>& pass, const T* dz) const {
     kernels::BackwardScratch<T>& scratch = pass.scratch;
     T* const dx = pass.input_gradient.data();
-    T* const transposed = grow(scratch.transposed_weights, reversed_->panels().size());
-    kernels::transpose(convolution_.panels(), layers_.linear->weights(), reversed_->panels(),
+    const kernels::Convolution<T>& reversed = reversed_.value();
+    T* const transposed = grow(scratch.transposed_weights, reversed.panels().size());
+    kernels::transpose(convolution_.panels(), layers_.linear->weights(), reversed.panels(),
                        transposed, pass.threads);
     if (!reversed_winograd_) {
-      reversed_->run(dz, transposed, {}, dx, pass.samples(), pass.threads);
+      reversed.run(dz, transposed, {}, dx, pass.samples(), pass.threads);
       return;
     }
     const kernels::Winograd<T>& winograd = *reversed_winograd_;
     T* const weights = grow(scratch.transformed_weights, winograd.weights_size());
     winograd.transform_weights(transposed, kernels::Direction::backward, weights, pass.threads);
-    const int threads = threads_for(pass.samples() * reversed_->cycles_per_sample(), pass.threads);
+    const int threads = threads_for(pass.samples() * reversed.cycles_per_sample(), pass.threads);
     T* const tiles = grow(scratch.tiles, threads * winograd.scratch_size());
     const Index groups = count_groups(pass.samples(), winograd.group(), threads);
     parallel_for(groups, threads, [&](Index group, int thread) {
       const Range part = split(pass.samples(), groups, group);
-      winograd.run(dz + part.begin * reversed_->from().size(), weights, {},
-                   dx + part.begin * reversed_->to().size(), part.size(), nullptr,
+      winograd.run(dz + part.begin * reversed.from().size(), weights, {},
+                   dx + part.begin * reversed.to().size(), part.size(), nullptr,
                    tiles + thread * winograd.scratch_size());
     });
   }

@@ -28,8 +28,7 @@ class Trainer {
         passes_(net, loss_.layers(), options.threads),
         optimiser_(optimiser, parameters_of(net)),
         random_(options.seed),
-        clip_norm_(options.clip_norm),
-        threads_(resolve_threads(options.threads)) {
+        clip_norm_(options.clip_norm) {
     require_non_negative("clip_norm", clip_norm_);
   }
 
@@ -52,7 +51,7 @@ class Trainer {
   /// The second half of a step.
   void update(double rate_factor = 1) {
     require_non_negative("the learning-rate factor", rate_factor);
-    optimiser_.update(passes_.gradients(), rate_factor, clip_norm_, threads_);
+    optimiser_.update(passes_.gradients(), rate_factor, clip_norm_, passes_.threads());
   }
 
   /// The score alone, with the dropout masks that the next step will use.
@@ -66,7 +65,7 @@ class Trainer {
 
     MatrixView<T> gradient = passes_.output_gradient();
     grow(scores_, samples);
-    parallel_ranges(samples, 150 + outputs.cols(), threads_, [&](Range part) {
+    parallel_ranges(samples, 150 + outputs.cols(), passes_.threads(), [&](Range part) {
       for (Index n = part.begin; n < part.end; ++n) {
         scores_[n] = loss_.score(row_start(outputs, n), truth, n, weight > 0 ? 1 / weight : 0,
                                  row_start(gradient, n));
@@ -102,7 +101,6 @@ class Trainer {
   OptimiserState<T> optimiser_;
   Random random_;
   double clip_norm_;
-  int threads_;
   std::vector<Score> scores_;
 };
 

@@ -27,7 +27,8 @@ class Workspace {
         static_cast<int>(std::min<Index>(resolve_threads(options.threads), options.max_batch));
     const Index share = std::min(ceil_div(options.max_batch, threads_), max_tile);
     plan_ = Planner<T>::template plan<LinearBlock<T>>(chain, layers, input, share);
-    measure(share);
+    // A tile should fit in L2, but be large enough that reading the weights is worth it.
+    tile_ = std::clamp<Index>(std::max(cached_values, plan_.weights) / plan_.activations, 1, share);
     lanes_ = std::vector<ForwardState<T>>(threads_);
     for (ForwardState<T>& lane : lanes_) lane.reserve(plan_, tile_, 1, false);
     parallel_for(threads_, threads_, [](Index, int) {});  // OpenMP allocates on its first region.
@@ -45,7 +46,7 @@ class Workspace {
   template <class Take>
   void run(const DataView& inputs, const Take& take) {
     const Index samples = inputs.rows();
-    const int threads = threads_for(samples * cycles_per_sample_, threads_);
+    const int threads = threads_for(samples * plan_.cycles_per_sample, threads_);
     const Index tiles = count_groups(samples, tile_, threads);
     parallel_for(tiles, threads, [&](Index tile, int thread) {
       const Range part = split(samples, tiles, tile);
@@ -55,30 +56,13 @@ class Workspace {
 
  private:
   static constexpr Index max_tile = 192;
-
-  // A tile should fit in L2, but be large enough that reading the weights is worth it.
-  [[gnu::cold]] void measure(Index share) {
-    constexpr Index cached_values = Index{384} * 1024 / sizeof(T);
-    Index activations = 0;
-    Index weights = 0;
-    for (const Shape slot : plan_.slots) activations += slot.size();
-    cycles_per_sample_ = activations / 4;
-    for (const auto& step : plan_.steps) {
-      if (step.layers.empty() || step.layers[0]->parameters().empty()) continue;
-      const Parameter<T>& weight = step.layers[0]->parameters()[0];
-      if (weight.sparse) continue;
-      weights += weight.size();
-      cycles_per_sample_ += weight.size() * step.layers[0]->output_shape().pixels() / 32;
-    }
-    tile_ = std::clamp<Index>(std::max(cached_values, weights) / activations, 1, share);
-  }
+  static constexpr Index cached_values = Index{384} * 1024 / sizeof(T);
 
   Plan<T> plan_;
   std::shared_ptr<const Module<T>> last_layer_;
   std::vector<ForwardState<T>> lanes_;  // One per thread.
   int threads_ = 1;
   Index tile_ = 1;
-  Index cycles_per_sample_ = 0;
 };
 
 }  // namespace bifolio::nn
