@@ -19,7 +19,6 @@ struct BackwardScratch {
   Buffer<T> partial_sums;
   Buffer<T> transposed_weights;
   Buffer<T> transposed_gradient;
-  Buffer<T> transformed_weights;
   Buffer<T> tiles;
   Buffer<T> maps;
   std::vector<NonZero<T>> non_zeros;

@@ -51,8 +51,9 @@ class Convolution {
   void run(const T* in, const T* weights, Epilogue<T> epilogue, T* out, Index samples,
            int threads) const {
     threads = threads_for(samples * cycles_per_sample(), threads);
-    // Threads share out whichever is larger, weights or samples, and all read the other.
-    const bool by_panel = panels_.count() >= threads && panels_.size() > samples * from_.size();
+    // Threads share out whichever is larger, weights or maps, and all read the other.
+    const bool by_panel =
+        panels_.count() >= threads && panels_.size() > samples * (from_.size() + to_.size());
     const Index groups = count_groups(samples, group_, by_panel ? 1 : threads);
     const Index count = panels_.count();
     parallel_for(groups * count, threads, [&](Index task, int) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <numbers>
 #include <utility>
@@ -259,11 +260,14 @@ struct Vector {
 
 #pragma GCC diagnostic pop
 
+enum class Access : std::uint8_t { read, write };
+
 /// Starts loading values that will be needed soon. It must be inlined: GCC deletes calls to a
 /// function that does nothing but prefetch.
-template <class T>
+template <Access access = Access::write, class T>
 [[gnu::always_inline]] inline void prefetch(const T* values, Index count) {
-  for (Index i = 0; i < count; i += 64 / sizeof(T)) __builtin_prefetch(values + i, 1);
+  for (Index i = 0; i < count; i += 64 / sizeof(T))
+    __builtin_prefetch(values + i, access == Access::write ? 1 : 0);
 }
 
 /// A whole vector's place in an array.

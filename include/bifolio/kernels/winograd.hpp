@@ -34,15 +34,14 @@ template <class T>
     return points == 1 ? axis.taps == 1 : axis.taps > 1 && axis.taps < points;
   };
   Extent best;
-  double least = 0.9 * cost(window.taps(), window.output().pixels(), 0);
+  double least = cost(window.taps(), window.output().pixels(), 0);
   for (const Extent points : {Extent{4, 1}, {6, 1}, {4, 4}, {6, 6}}) {
     if (!suits(window.y, points.height) || !suits(window.x, points.width)) continue;
     if (std::max(channels, filters) * sizeof(Vector<T>) > 16384) continue;  // Bounds the scratch.
     const Index tiles = ceil_div(window.y.output, points.height - window.y.taps + 1) *
                         ceil_div(window.x.output, points.width - window.x.taps + 1);
-    const Index passes = points.width > 1 ? 2 : 1;
-    const double cycles =
-        cost(points.area(), tiles, points.area() * passes * (4 + 2 * (channels + filters)));
+    const Index transforms = 12 + (points.width > 1 ? 4 : 3) * (channels + filters);  // A point.
+    const double cycles = cost(points.area(), tiles, points.area() * transforms);
     if (cycles < least) least = cycles, best = points;
   }
   return best;
@@ -75,6 +74,9 @@ class Winograd {
   }
 
   [[nodiscard]] Index weights_size() const { return panels_.size(); }
+  /// In training the weights change at every step. If they are few, it is quicker for each thread
+  /// to transform them itself than to fetch them from another core's cache.
+  [[nodiscard]] bool has_few_weights() const { return weights_size() * sizeof(T) <= 128 * 1024; }
   [[nodiscard]] Index scratch_size() const { return (block + 1) * (input_size_ + sum_size_); }
   /// The samples that make a whole block of tiles.
   [[nodiscard]] Index group() const {

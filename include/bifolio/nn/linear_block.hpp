@@ -43,23 +43,19 @@ class LinearBlock : public Operation<T> {
 
   [[nodiscard]] Index memo_size() const override { return pooled() ? pooling_.output().size() : 0; }
   [[nodiscard]] Index scratch_size() const override {
-    return maps_size() + (winograd_ ? winograd_->scratch_size() : 0);
+    if (!winograd_) return maps_size();
+    return maps_size() + winograd_->scratch_size() +
+           (winograd_->has_few_weights() ? winograd_->weights_size() : 0);
   }
 
   void forward(Forward<T>& pass) const override {
-    const T* const w = weights(pass.threads);
     if (pooled() || winograd_) {
-      const int threads =
-          threads_for(pass.samples() * convolution_.cycles_per_sample(), pass.threads);
-      const Index groups = count_groups(pass.samples(), group_, threads);
-      parallel_for(groups, threads, [&](Index group, int thread) {
-        run_group(pass, w, split(pass.samples(), groups, group),
-                  pass.scratch + thread * scratch_size());
-      });
+      run_groups(pass);
       return;
     }
-    convolution_.run(pass.input.data(), w, {layers_.linear->bias(), layers_.relu},
-                     pass.output.data(), pass.samples(), pass.threads);
+    convolution_.run(pass.input.data(), layers_.linear->weights(),
+                     {layers_.linear->bias(), layers_.relu}, pass.output.data(), pass.samples(),
+                     pass.threads);
     if (!drops(pass.training)) return;
     parallel_ranges(pass.samples(), pass.output.cols() / 2, pass.threads, [&](Range samples) {
       layers_.dropout->drop(pass.random, samples, pass.output.data(), pass.output.data());
@@ -109,6 +105,29 @@ class LinearBlock : public Operation<T> {
     return weight.derived().get(winograd_->weights_size(), [&](T* transformed) {
       winograd_->transform_weights(weight.data(), kernels::Direction::forward, transformed,
                                    threads);
+    });
+  }
+
+  void run_groups(Forward<T>& pass) const {
+    const int threads =
+        threads_for(pass.samples() * convolution_.cycles_per_sample(), pass.threads);
+    const bool own_weights = pass.training && winograd_ && winograd_->has_few_weights();
+    const T* const shared = own_weights ? nullptr : weights(pass.threads);
+    const Index parts =
+        count_groups(pass.samples(), own_weights ? pass.samples() : group_, threads);
+    parallel_for(parts, threads, [&](Index part, int thread) {
+      T* const scratch = pass.scratch + thread * scratch_size();
+      const T* w = shared;
+      if (own_weights) {
+        T* const own = scratch + maps_size() + winograd_->scratch_size();
+        winograd_->transform_weights(layers_.linear->weights(), kernels::Direction::forward, own,
+                                     1);
+        w = own;
+      }
+      const Range samples = split(pass.samples(), parts, part);
+      for (Index first = samples.begin; first < samples.end; first += group_) {
+        run_group(pass, w, {first, std::min(first + group_, samples.end)}, scratch);
+      }
     });
   }
 

@@ -84,27 +84,40 @@ class TrainableBlock : public LinearBlock<T> {
 
   // dx = dz · wᵀ
   void input_gradient(Backward<T>& pass, const T* dz) const {
-    kernels::BackwardScratch<T>& scratch = pass.scratch;
-    T* const dx = pass.input_gradient.data();
     const kernels::Convolution<T>& reversed = reversed_.value();
-    T* const transposed = grow(scratch.transposed_weights, reversed.panels().size());
-    kernels::transpose(convolution_.panels(), layers_.linear->weights(), reversed.panels(),
-                       transposed, pass.threads);
+    const Index transposed_size = reversed.panels().size();
+    // Writes wᵀ, and behind it Winograd's form. Returns the one to use.
+    const auto prepare = [&](T* room, int threads) {
+      kernels::transpose(convolution_.panels(), layers_.linear->weights(), reversed.panels(), room,
+                         threads);
+      if (!reversed_winograd_) return room;
+      reversed_winograd_->transform_weights(room, kernels::Direction::backward,
+                                            room + transposed_size, threads);
+      return room + transposed_size;
+    };
+    T* const dx = pass.input_gradient.data();
     if (!reversed_winograd_) {
-      reversed.run(dz, transposed, {}, dx, pass.samples(), pass.threads);
+      const T* const w =
+          prepare(grow(pass.scratch.transposed_weights, transposed_size), pass.threads);
+      reversed.run(dz, w, {}, dx, pass.samples(), pass.threads);
       return;
     }
     const kernels::Winograd<T>& winograd = *reversed_winograd_;
-    T* const weights = grow(scratch.transformed_weights, winograd.weights_size());
-    winograd.transform_weights(transposed, kernels::Direction::backward, weights, pass.threads);
     const int threads = threads_for(pass.samples() * reversed.cycles_per_sample(), pass.threads);
-    T* const tiles = grow(scratch.tiles, threads * winograd.scratch_size());
-    const Index groups = count_groups(pass.samples(), winograd.group(), threads);
-    parallel_for(groups, threads, [&](Index group, int thread) {
-      const Range part = split(pass.samples(), groups, group);
-      winograd.run(dz + part.begin * reversed.from().size(), weights, {},
-                   dx + part.begin * reversed.to().size(), part.size(), nullptr,
-                   tiles + thread * winograd.scratch_size());
+    const bool own_weights = winograd.has_few_weights();
+    const Index room = transposed_size + winograd.weights_size();
+    const T* const shared =
+        own_weights ? nullptr : prepare(grow(pass.scratch.transposed_weights, room), pass.threads);
+    const Index stride = winograd.scratch_size() + (own_weights ? room : 0);
+    T* const tiles = grow(pass.scratch.tiles, threads * stride);
+    const Index parts =
+        count_groups(pass.samples(), own_weights ? pass.samples() : winograd.group(), threads);
+    parallel_for(parts, threads, [&](Index part, int thread) {
+      T* const scratch = tiles + thread * stride;
+      const T* const w = own_weights ? prepare(scratch + winograd.scratch_size(), 1) : shared;
+      const Range samples = split(pass.samples(), parts, part);
+      winograd.run(dz + samples.begin * reversed.from().size(), w, {},
+                   dx + samples.begin * reversed.to().size(), samples.size(), nullptr, scratch);
     });
   }
 

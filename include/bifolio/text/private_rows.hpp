@@ -17,6 +17,7 @@ class PrivateRows {
 
   PrivateRows(Index rows, Index row_size, int threads)
       : row_size_(row_size),
+        ahead_(1 + 640 / row_size),
         slots_(std::min<Index>(threads, max_threads)),
         last_copies_(shards * ceil_div(rows, shards), -1) {}
 
@@ -39,8 +40,11 @@ class PrivateRows {
     float* const copies = grow(own.values, count * row_size_);
     for (auto& list : own.by_shard) list.clear();
     for (Index i = 0; i < count; ++i) {
-      if (i + ahead < count)
-        kernels::prefetch(table + own.used[i + ahead].row * row_size_, row_size_);
+      if (i + ahead_ < count) {
+        kernels::prefetch<kernels::Access::read>(table + own.used[i + ahead_].row * row_size_,
+                                                 row_size_);
+        kernels::prefetch(copies + (i + ahead_) * row_size_, row_size_);
+      }
       const Use& use = own.used[i];
       std::copy_n(table + use.row * row_size_, row_size_, copies + i * row_size_);
       slots[use.row] = 0;
@@ -67,9 +71,10 @@ class PrivateRows {
         }
       }
       for (Index r = 0; r < std::ssize(rows); ++r) {
-        const WordId soon = rows[std::min(r + ahead, std::ssize(rows) - 1)];
+        const WordId soon = rows[std::min(r + ahead_, std::ssize(rows) - 1)];
         kernels::prefetch(table + soon * row_size_, row_size_);
-        kernels::prefetch(copies[last[soon / shards]].copy.values, row_size_);
+        kernels::prefetch<kernels::Access::read>(copies[last[soon / shards]].copy.values,
+                                                 row_size_);
         std::array<RowCopy, lanes> chain;
         std::size_t count = 0;
         for (WordId c = std::exchange(last[rows[r] / shards], -1); c >= 0; c = copies[c].previous)
@@ -81,7 +86,6 @@ class PrivateRows {
 
  private:
   static constexpr Index shards = 64;
-  static constexpr Index ahead = 4;
 
   struct Use {
     WordId row;
@@ -102,6 +106,7 @@ class PrivateRows {
   };
 
   Index row_size_;
+  Index ahead_;  // Rows on their way, often from another core: about 40 cache lines.
   std::vector<std::vector<WordId>> slots_;  // One per thread.
   std::array<Lane, lanes> lanes_;
   std::vector<WordId> last_copies_;  // For each row, shard by shard.

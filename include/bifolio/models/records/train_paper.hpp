@@ -3,6 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
+#include <functional>
 #include <map>
 #include <utility>
 #include <vector>
@@ -38,11 +40,11 @@ class PaperTrainer {
     const std::vector<std::int32_t> held_labels = tops_of(fold_.held_back);
     std::vector<nn::ValidationSet> validation;
     if (!held_labels.empty()) validation.push_back({held_ids, held_labels, "held back"});
-    nn::History history = fit(top, ids, top_labels, "top classes", validation);
+    nn::History history =
+        fit(top, ids, top_labels, job_.network_progress("top classes"), validation);
 
     PaperScorer scorer{vectors.words(), std::move(top), {}};
-    for (Index t = 0; t < tops; ++t)
-      scorer.within.push_back(train_within(scorer, t, ids, top_labels));
+    scorer.within = train_all_within(scorer, ids, top_labels);
     RecordClassifier model({job_.texts.columns(), tree, std::move(tokeniser), std::move(scorer),
                             std::vector(tree.levels(), 0.9), job_.options.columns});
     RecordEvaluation held_back = evaluate_held_back(model);
@@ -96,7 +98,7 @@ class PaperTrainer {
   }
 
   nn::History fit(nn::Sequential<float>& net, const DataView& inputs,
-                  const std::vector<std::int32_t>& labels, const std::string& stage,
+                  const std::vector<std::int32_t>& labels, const nn::ProgressCallback& on_progress,
                   const std::vector<nn::ValidationSet>& validation = {}) const {
     const std::vector<Index> order = balanced(labels, net.output_shape().size());
     const Index usual_epochs = std::clamp<Index>(3'000'000 / std::ssize(fold_.training), 3, 15);
@@ -105,12 +107,49 @@ class PaperTrainer {
                     .seed = job_.options.seed,
                     .threads = job_.threads,
                     .validation = validation,
-                    .on_progress = job_.network_progress(stage)});
+                    .on_progress = on_progress});
+  }
+
+  // One of these small networks can use about four threads. So only a class with a large share of
+  // the records gets them all, and the others train side by side, largest first.
+  [[nodiscard]] std::vector<std::optional<nn::Sequential<float>>> train_all_within(
+      const PaperScorer& scorer, const Matrix<std::int32_t>& ids,
+      const std::vector<std::int32_t>& top_labels) const {
+    const ClassTree& tree = labelled_.first;
+    std::vector<std::pair<Index, Index>> by_size;  // Records, and the top class.
+    for (Index top = 0; top < tree.nodes_at(0).end; ++top)
+      by_size.emplace_back(std::ranges::count(top_labels, top), top);
+    std::ranges::sort(by_size, std::greater());
+
+    std::vector<std::optional<nn::Sequential<float>>> nets(by_size.size());
+    std::atomic<bool> stopped = false;
+    const auto train = [&](Index place, int thread) {
+      const Index top = by_size[place].second;
+      const auto report =
+          job_.network_progress("within " + tree.paths()[tree.leaves_under(top).begin][0]);
+      const auto on_progress = [&](const nn::Progress& at) {
+        return !stopped && (thread > 0 || report(at));
+      };
+      try {
+        if (!stopped) nets[top] = train_within(scorer, top, ids, top_labels, on_progress);
+      } catch (...) {
+        stopped = true;
+        throw;
+      }
+    };
+    const auto is_large = [&](const auto& entry) {
+      return entry.first * std::min(job_.threads, 4) > ids.rows();
+    };
+    const Index large = std::ranges::count_if(by_size, is_large);
+    for (Index place = 0; place < large; ++place) train(place, 0);
+    parallel_for(std::ssize(by_size) - large, job_.threads,
+                 [&](Index task, int thread) { train(large + task, thread); });
+    return nets;
   }
 
   [[nodiscard]] std::optional<nn::Sequential<float>> train_within(
       const PaperScorer& scorer, Index top, const Matrix<std::int32_t>& ids,
-      const std::vector<std::int32_t>& top_labels) const {
+      const std::vector<std::int32_t>& top_labels, const nn::ProgressCallback& on_progress) const {
     const Range leaves = labelled_.first.leaves_under(top);
     if (leaves.size() == 1) return std::nullopt;
     std::vector<Index> own;
@@ -124,8 +163,7 @@ class PaperTrainer {
     nn::Sequential<float> net(scorer.top.layers()[0].output_shape(), job_.options.seed + 1 + top);
     add_title_layers(net, leaves.size());
     if (!own.empty()) {
-      fit(net, scorer.look_up(ids(own, Eigen::seqN(0, words))), labels,
-          "within " + labelled_.first.paths()[leaves.begin][0]);
+      fit(net, scorer.look_up(ids(own, Eigen::seqN(0, words))), labels, on_progress);
     }
     return net;
   }

@@ -68,25 +68,14 @@ class Embedding : public Layer<T> {
   }
 
   void forward(Forward<T>& pass) const override {
-    const T* const table = this->parameters()[0].data();
-    const Index dimensions = options_.dimensions;
-    const Index tokens = pass.input.cols();
-    parallel_ranges(pass.samples(), tokens * (16 + dimensions / 4), pass.threads,
-                    [&](Range samples) {
-                      for (Index n = samples.begin; n < samples.end; ++n) {
-                        Index length = 0;
-                        for (Index t = 0; t < tokens; ++t) {
-                          const Index id = checked_id(pass.input(n, t));
-                          const T* const row = table + id * dimensions;
-                          T* const out = &pass.output(n, t * dimensions);
-                          kernels::for_each_vector<T>(
-                              dimensions, [=](auto lanes) { lanes.store(out, lanes.load(row)); });
-                          if (id != padding_id()) length = t + 1;
-                        }
-                        if (pass.output_rows != nullptr)
-                          pass.output_rows[n] = std::max<Index>(length, 1);
-                      }
-                    });
+    const Index cycles = pass.input.cols() * (16 + options_.dimensions / 4);
+    parallel_ranges(pass.samples(), cycles, pass.threads, [&](Range samples) {
+      for (Index n = samples.begin; n < samples.end; ++n) {
+        const Index length =
+            look_up(row_start(pass.input, n), pass.input.cols(), row_start(pass.output, n));
+        if (pass.output_rows != nullptr) pass.output_rows[n] = std::max<Index>(length, 1);
+      }
+    });
   }
 
   // dtable[id] = Σ dy[t] over the places t where id stands
@@ -133,6 +122,25 @@ class Embedding : public Layer<T> {
     require(in_range && static_cast<T>(static_cast<Index>(value)) == value, "an id", value,
             "be a whole number from 0 to ", options_.words - 1);
     return static_cast<Index>(value);
+  }
+
+  // Copies one text's vectors, and returns its length without the padding at its end.
+  Index look_up(const T* ids, Index tokens, T* out) const {
+    const T* const table = this->parameters()[0].data();
+    const Index dimensions = options_.dimensions;
+    Index length = 0;
+    for (Index t = 0; t < tokens; ++t) {
+      const Index id = checked_id(ids[t]);
+      __builtin_prefetch(table + id * dimensions);
+      __builtin_prefetch(table + id * dimensions + std::min<Index>(dimensions - 1, 31));
+      if (id != padding_id()) length = t + 1;
+    }
+    for (Index t = 0; t < tokens; ++t, out += dimensions) {
+      const T* const row = table + static_cast<Index>(ids[t]) * dimensions;
+      kernels::for_each_vector<T>(dimensions,
+                                  [=](auto lanes) { lanes.store(out, lanes.load(row)); });
+    }
+    return length;
   }
 
   // Fills `rows` with the batch's distinct ids, and returns each token's place among them (−1 for
