@@ -73,8 +73,9 @@ class PrivateRows {
       for (Index r = 0; r < std::ssize(rows); ++r) {
         const WordId soon = rows[std::min(r + ahead_, std::ssize(rows) - 1)];
         kernels::prefetch(table + soon * row_size_, row_size_);
-        kernels::prefetch<kernels::Access::read>(copies[last[soon / shards]].copy.values,
-                                                 row_size_);
+        for (WordId c = last[soon / shards]; c >= 0; c = copies[c].previous) {
+          kernels::prefetch<kernels::Access::read>(copies[c].copy.values, row_size_);
+        }
         std::array<RowCopy, lanes> chain;
         std::size_t count = 0;
         for (WordId c = std::exchange(last[rows[r] / shards], -1); c >= 0; c = copies[c].previous)
