@@ -1,4 +1,4 @@
-"""Draws the pictures in this folder. The speed chart is drawn from the table in docs/speed.md."""
+"""Draws the pictures in this folder. The speed chart is drawn from the first table in docs/speed.md."""
 
 import math
 import re
@@ -119,19 +119,19 @@ def dbscan() -> None:
 
 
 def speed() -> None:
-    rows = re.findall(
-        r"^\| (\S+) +\|[^|]+\|[^|]+\|[^|]+\| +([\d.]+) \|", (HERE / "../speed.md").read_text(), re.M
-    )
-    wanted = re.compile(r"train/|infer/|segment|skipgram$|classify|rbf|dbscan/(2|3|64)d$|recolour")
-    shown = [(name, float(ratio)) for name, ratio in rows if wanted.match(name)]
-    parts = [text(320, 20, "Times as fast as the best peer (logarithmic)")]
-    for i, (name, ratio) in enumerate(shown):
-        y, width = 35 + 20 * i, max(2.0, 85 * math.log(ratio))
-        parts += [text(140, y + 12, name, anchor="end"), box(150, y, width, 15, BLUE)]
-        parts.append(
-            text(156 + width, y + 12, f"{ratio:.{0 if ratio >= 10 else 1}f}&#215;", anchor="start")
-        )
-    save("speed", 45 + 20 * len(shown), parts)
+    table = (HERE / "../speed.md").read_text().split("## The main jobs")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| (\S+) (?:\|[^|]+){3}\| \**([\d.]+)\** \| ([\d.]+) \|", table, re.M)
+    parts = [text(320, 20, "Times as fast as the best peer (logarithmic). A tick marks the goal.")]
+    for i, (name, ratio, goal) in enumerate((name, float(r), float(g)) for name, r, g in rows):
+        y, width, tick = 35 + 20 * i, max(2.0, 82 * math.log(ratio)), 82 * math.log(goal)
+        label = f"{ratio:.{0 if ratio >= 10 else 1}f}&#215;"
+        parts += [
+            text(150, y + 12, name, anchor="end"),
+            box(160, y, width, 15, BLUE if ratio >= goal else ORANGE),
+            line(f"M{160 + tick:.0f} {y - 1} v17", "#1c2430", 2),
+            text(167 + max(width, tick), y + 12, label, anchor="start"),
+        ]
+    save("speed", 45 + 20 * len(rows), parts)
 
 
 for draw in (convolution, segmenter, skip_gram, rbf, dbscan, speed):

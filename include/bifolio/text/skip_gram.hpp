@@ -42,6 +42,8 @@ class SkipGram {
     const double bound = 1 / static_cast<double>(options.dimensions);
     parallel_ranges(words_, 4 * row_size_, threads_, [&](Range part) {
       for (Index w = part.begin; w < part.end; ++w) {
+        std::fill_n(&table_[w * row_size_], row_size_, 0.0F);
+        std::fill_n(&table_[(words_ + w) * row_size_], row_size_, 0.0F);
         Random random = Random(options.seed).fork(0).fork(w);
         std::generate_n(&table_[w * row_size_], options.dimensions,
                         [&] { return static_cast<float>(random.uniform(-bound, bound)); });
@@ -108,9 +110,12 @@ class SkipGram {
 
   [[nodiscard]] WordVectors vectors() const {
     const ConstMatrixView<float> inputs(table_.data(), words_, row_size_);
-    if (!all_finite(inputs.data(), inputs.size()) || inputs.cwiseAbs().maxCoeff() > 1e6) {
-      fail("training diverged; lower the learning rate");
-    }
+    parallel_ranges(words_, row_size_, threads_, [&](Range part) {
+      const auto some = inputs.middleRows(part.begin, part.size());
+      if (!all_finite(some.data(), some.size()) || some.cwiseAbs().maxCoeff() > 1e6) {
+        fail("training diverged; lower the learning rate");
+      }
+    });
     Vocabulary words;
     for (const WordId word : sampler_.rows()) words.add(corpus_.words()[word]);
     return {std::move(words), inputs.leftCols(options_.dimensions)};
@@ -123,7 +128,7 @@ class SkipGram {
   Index words_;
   Index row_size_;
   CommonRows common_rows_;
-  Buffer<float> table_;  // Input rows, and then output rows.
+  RawBuffer<float> table_;  // Input rows, and then output rows.
   std::vector<WindowTrainer> trainers_;
   std::optional<PrivateRows> private_rows_;
   std::vector<WordId> spare_;
