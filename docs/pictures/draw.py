@@ -1,4 +1,4 @@
-"""Draws the pictures in this folder. The speed chart is drawn from the first table in docs/speed.md."""
+"""Draws the pictures in this folder. The speed chart shows the first table of docs/speed.md."""
 
 import math
 import re
