@@ -159,6 +159,10 @@ TEST_CASE_TEMPLATE("Winograd's method, at every size of tile", T, float, double)
                                 random_between(random, 1, 4), trial % 3 == 0, random)
                      .area());
   }
+  // With narrow vectors, only maps this small choose four points.
+  for (const Extent kernel : {Extent{2, 1}, Extent{2, 2}}) {
+    sizes.insert(check_block<T>({{4, 4, 40}, kernel, {1, 1}, {0, 0}}, 40, 3, false, random).area());
+  }
   for (const Index size : {4, 6, 16, 36}) CHECK(sizes.contains(size));
 }
 
